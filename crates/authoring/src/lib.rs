@@ -1,0 +1,1 @@
+//! Reads, checks and writes Resonant Minds personas and scenarios.

@@ -1,0 +1,1 @@
+//! Turns an emotion in words into eight weights.

@@ -1,0 +1,1 @@
+//! Animates a portrait into a talking face.

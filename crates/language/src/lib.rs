@@ -1,0 +1,1 @@
+//! Language models for Resonant Minds: embedded llama.cpp and OpenAI-compatible servers.

@@ -1,0 +1,68 @@
+//! The traits of the media models. Their methods block, so callers keep them off a game's frame.
+//! They may be called from several threads at once, never panic, and give the same result for the
+//! same input.
+
+use std::fmt::Debug;
+
+use crate::{Audio, EmotionWeights, Error, Frame, Observation, Speech};
+
+/// Turns an emotion in words into weights.
+pub trait EmotionAdapter: Debug + Send + Sync {
+    /// The weights for `description`. Blank text is neutral.
+    fn weights(&self, description: &str) -> Result<EmotionWeights, Error>;
+}
+
+/// Turns text into speech.
+pub trait Voice: Debug + Send + Sync {
+    /// The names that [`SpeechRequest::voice`] takes, in the order to hand them out to characters
+    /// who name none.
+    fn names(&self) -> Vec<String>;
+
+    /// Loads the named voice now, so that its first line is not late.
+    fn prepare(&self, voice: &str) -> Result<(), Error>;
+
+    /// Voices about a sentence. Text with nothing to say aloud gives empty audio, not an error.
+    fn speak(&self, request: &SpeechRequest) -> Result<Speech, Error>;
+}
+
+/// What a [`Voice`] is asked to say.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SpeechRequest {
+    /// The text as a player reads it, digits and all.
+    pub text: String,
+    /// One of [`Voice::names`].
+    pub voice: String,
+    /// The emotion to say it with.
+    pub emotion: EmotionWeights,
+}
+
+impl SpeechRequest {
+    /// A request to say `text` in `voice` with `emotion`.
+    pub fn new(text: impl Into<String>, voice: impl Into<String>, emotion: EmotionWeights) -> Self {
+        Self {
+            text: text.into(),
+            voice: voice.into(),
+            emotion,
+        }
+    }
+}
+
+/// Reads words and feeling from sound and pictures.
+pub trait Senses: Debug + Send + Sync {
+    /// Observes one person. Silence, or frames with no face, leave those parts of the observation
+    /// empty; neither is an error.
+    fn perceive(&self, media: &Media) -> Result<Observation, Error>;
+}
+
+/// The sound and pictures of one person, for [`Senses`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Media {
+    /// Their voice, at any sample rate.
+    pub audio: Option<Audio>,
+    /// Frames sampled evenly over the same time, of any size.
+    pub frames: Vec<Frame>,
+    /// The same person at rest, which makes their expression far easier to read.
+    pub at_rest: Option<Frame>,
+}

@@ -1,0 +1,1 @@
+//! Reads speech and facial expression from sound and pictures.

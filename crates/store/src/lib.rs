@@ -1,0 +1,16 @@
+//! A folder of models, filled on first use from pinned sources.
+//!
+//! Each model gets a folder of its own, which appears whole or not at all and is checked against
+//! its checksums whenever it is asked for. Once it is there, nothing touches the network.
+
+mod checksums;
+mod hub;
+mod manifest;
+#[cfg(feature = "onnx")]
+mod onnx;
+mod progress;
+mod store;
+mod wheel;
+
+pub use progress::{Progress, Step};
+pub use store::Store;

@@ -1,0 +1,292 @@
+use std::{
+    cell::Cell,
+    env, fmt,
+    fs::{self, File},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use resonant_mind::{Error, ErrorKind};
+use sha2::{Digest, Sha256};
+
+use crate::{
+    Progress, Step, checksums, hub,
+    manifest::{Entry, Source},
+    wheel,
+};
+
+/// A folder of models. Cheap to clone.
+///
+/// The methods that fetch block until they are done, and are safe to call from several threads or
+/// processes at once.
+#[derive(Clone)]
+pub struct Store {
+    folder: PathBuf,
+    hub: String,
+    downloads: bool,
+    repairs: bool,
+    listener: Option<Arc<dyn Fn(&Progress) + Send + Sync>>,
+}
+
+impl Store {
+    /// A store in `folder`, which is created when something is first downloaded.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            folder: folder.into(),
+            hub: env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into()),
+            downloads: true,
+            repairs: false,
+            listener: None,
+        }
+    }
+
+    /// Uses a mirror of huggingface.co. The `HF_ENDPOINT` environment variable does the same.
+    #[must_use]
+    pub fn with_hub(mut self, url: impl Into<String>) -> Self {
+        self.hub = url.into();
+        self
+    }
+
+    /// Never downloads: a model that is not in the folder is an error.
+    #[must_use]
+    pub fn offline(mut self) -> Self {
+        self.downloads = false;
+        self
+    }
+
+    /// Installs a damaged model afresh, where otherwise it is an error.
+    #[must_use]
+    pub fn repairing(mut self) -> Self {
+        self.repairs = true;
+        self
+    }
+
+    /// Calls `listener` as each installation advances, about once for each percent.
+    #[must_use]
+    pub fn with_progress(mut self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.listener = Some(Arc::new(listener));
+        self
+    }
+
+    /// Where the models are kept.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The folder that holds the files of the manifest's model `id`, under their bare names.
+    pub fn fetch(&self, id: &str) -> Result<PathBuf, Error> {
+        let entry = Entry::find(id)?;
+        self.install(id, &entry.folder_name(), |staging, reporter| {
+            self.download(entry, staging, reporter)?;
+            write_notice(entry, staging)
+        })
+    }
+
+    /// The folder that holds the manifest's model `id` in another form, made once by `convert`.
+    ///
+    /// `convert` gets the folder of downloaded files, an empty folder to write files in, and a
+    /// function that takes the bytes done and the bytes in all. The downloaded files are not kept.
+    /// Change `form`, which is part of the folder's name, whenever the conversion's output changes.
+    pub fn fetch_converted(
+        &self,
+        id: &str,
+        form: &str,
+        convert: impl FnOnce(&Path, &Path, &dyn Fn(u64, u64)) -> Result<(), Error>,
+    ) -> Result<PathBuf, Error> {
+        let entry = Entry::find(id)?;
+        let name = format!("{}-{form}", entry.folder_name());
+        self.install(id, &name, |staging, reporter| {
+            let sources = staging.join("sources");
+            fs::create_dir_all(&sources).map_err(ErrorKind::Io.about(sources.display()))?;
+            self.download(entry, &sources, reporter)?;
+            reporter.report(Step::Converting, 0, 0);
+            convert(&sources, staging, &|done, total| {
+                reporter.report(Step::Converting, done, total);
+            })?;
+            fs::remove_dir_all(&sources).map_err(ErrorKind::Io.about(sources.display()))?;
+            write_notice(entry, staging)
+        })
+    }
+
+    /// A file outside the manifest, from the main branch of a hub repository such as `owner/name`.
+    pub fn fetch_from_hub(&self, repo: &str, path: &str) -> Result<PathBuf, Error> {
+        let plain = |part: &str| {
+            let allowed = |c: char| c.is_ascii_alphanumeric() || "._-+".contains(c);
+            !part.is_empty() && !part.starts_with('.') && part.chars().all(allowed)
+        };
+        let id = format!("{repo}/{path}");
+        if !id.split('/').all(plain) {
+            let message = format!("{id:?} is not a hub name such as owner/repo/model.gguf");
+            return Err(Error::new(ErrorKind::BadInput, message));
+        }
+        let file_name = bare_name(path);
+        let name = format!("{file_name}-{}", hex::encode(&Sha256::digest(&id)[..4]));
+        let folder = self.install(file_name, &name, |staging, reporter| {
+            let url = self.url(repo, "main", path);
+            hub::download(&url, &staging.join(file_name), &|done, total| {
+                reporter.report(Step::Downloading, done, total);
+            })
+        })?;
+        Ok(folder.join(file_name))
+    }
+
+    /// Gives the folder `name`, after `fill` has written it if it is not there yet.
+    fn install(
+        &self,
+        model: &str,
+        name: &str,
+        fill: impl FnOnce(&Path, &Reporter) -> Result<(), Error>,
+    ) -> Result<PathBuf, Error> {
+        let folder = self.folder.join(name);
+        // No lock is taken for a model that is there, so a shipped folder may be read-only.
+        if folder.exists() {
+            match checksums::verify(&folder) {
+                Err(_) if self.repairs && self.downloads => {}
+                verdict => return verdict.map(|()| folder),
+            }
+        } else if !self.downloads {
+            let message = format!("{} is missing, and downloads are off", folder.display());
+            return Err(Error::new(ErrorKind::ModelMissing, message));
+        }
+
+        let unwritable =
+            || ErrorKind::Io.about(format!("cannot write to {}", self.folder.display()));
+        let reporter = Reporter::new(self, model);
+        let staging = self.folder.join(".staging").join(name);
+        fs::create_dir_all(self.folder.join(".staging")).map_err(unwritable())?;
+        let lock = File::create(staging.with_added_extension("lock")).map_err(unwritable())?;
+        if lock.try_lock().is_err() {
+            reporter.report(Step::Waiting, 0, 0);
+            lock.lock().map_err(unwritable())?;
+        }
+        if folder.exists() {
+            if checksums::verify(&folder).is_ok() {
+                return Ok(folder);
+            }
+            fs::remove_dir_all(&folder).map_err(unwritable())?;
+        }
+        // What an interrupted run left in the staging folder is resumed.
+        fs::create_dir_all(&staging).map_err(unwritable())?;
+        fill(&staging, &reporter)?;
+        checksums::record(&staging).map_err(unwritable())?;
+        fs::rename(&staging, &folder).map_err(unwritable())?;
+        Ok(folder)
+    }
+
+    fn download(&self, entry: &Entry, into: &Path, reporter: &Reporter) -> Result<(), Error> {
+        match &entry.source {
+            Source::Hub {
+                repo,
+                revision,
+                files,
+            } => {
+                let total = files.iter().map(|file| file.bytes).sum();
+                let mut before = 0;
+                for file in files {
+                    let path = into.join(bare_name(&file.path));
+                    reporter.report(Step::Downloading, before, total);
+                    hub::download(&self.url(repo, revision, &file.path), &path, &|done, _| {
+                        reporter.report(Step::Downloading, before + done, total);
+                    })?;
+                    checksums::check_download(&path, &file.sha256)?;
+                    before += file.bytes;
+                }
+                Ok(())
+            }
+            Source::Wheel {
+                requirement,
+                platform,
+                bytes,
+                sha256,
+                members,
+            } => {
+                reporter.report(Step::Downloading, 0, *bytes);
+                let scratch =
+                    tempfile::tempdir().map_err(ErrorKind::Io.about("a temporary folder"))?;
+                let wheel = wheel::download(requirement, platform, scratch.path())?;
+                checksums::check_download(&wheel, sha256)?;
+                reporter.report(Step::Downloading, *bytes, *bytes);
+                wheel::unpack(&wheel, members, into).map_err(ErrorKind::Io.about(into.display()))
+            }
+        }
+    }
+
+    fn url(&self, repo: &str, revision: &str, path: &str) -> String {
+        let hub = self.hub.trim_end_matches('/');
+        format!("{hub}/{repo}/resolve/{revision}/{path}")
+    }
+}
+
+/// The folder that `RESONANT_MODELS` names; otherwise `resonant-models` beside the executable, if
+/// it is there; otherwise `resonant-models` in the user's cache folder.
+impl Default for Store {
+    fn default() -> Self {
+        const NAME: &str = "resonant-models";
+        let chosen = env::var_os("RESONANT_MODELS").filter(|folder| !folder.is_empty());
+        let shipped = || Some(env::current_exe().ok()?.with_file_name(NAME)).filter(|f| f.is_dir());
+        let cached = || dirs::cache_dir().unwrap_or_default().join(NAME);
+        Self::new(
+            chosen
+                .map(PathBuf::from)
+                .or_else(shipped)
+                .unwrap_or_else(cached),
+        )
+    }
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Store").field(&self.folder).finish()
+    }
+}
+
+fn bare_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn write_notice(entry: &Entry, folder: &Path) -> Result<(), Error> {
+    fs::write(folder.join("NOTICE"), entry.notice()).map_err(ErrorKind::Io.about(folder.display()))
+}
+
+/// Passes one installation's progress to the listener and the log, without flooding either.
+struct Reporter<'a> {
+    store: &'a Store,
+    model: &'a str,
+    last: Cell<Option<(Step, u64)>>,
+}
+
+impl<'a> Reporter<'a> {
+    fn new(store: &'a Store, model: &'a str) -> Self {
+        let last = Cell::new(None);
+        Self { store, model, last }
+    }
+
+    fn report(&self, step: Step, done: u64, total: u64) {
+        let percent = (done * 100).checked_div(total).unwrap_or(0);
+        let last = self.last.replace(Some((step, percent)));
+        if last == Some((step, percent)) {
+            return;
+        }
+        let progress = Progress {
+            model: self.model.into(),
+            step,
+            done,
+            total,
+        };
+        let log_every = if total > 500_000_000 { 10 } else { 50 };
+        let logged =
+            last.is_some_and(|last| (last.0, last.1 / log_every) == (step, percent / log_every));
+        if !logged && step != Step::Ended {
+            tracing::info!("{progress}");
+        }
+        if let Some(listener) = &self.store.listener {
+            listener(&progress);
+        }
+    }
+}
+
+impl Drop for Reporter<'_> {
+    fn drop(&mut self) {
+        self.report(Step::Ended, 0, 0);
+    }
+}

@@ -1,0 +1,1 @@
+//! Text to speech with timed visemes for Resonant Minds.

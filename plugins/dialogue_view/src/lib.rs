@@ -1,0 +1,1 @@
+//! A ready, replaceable dialogue scene for Resonant Minds.

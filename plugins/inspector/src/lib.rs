@@ -1,0 +1,1 @@
+//! An egui persona editor and mind viewer for Resonant Minds.

@@ -1,0 +1,2 @@
+//! The Resonant Minds command line.
+fn main() {}
