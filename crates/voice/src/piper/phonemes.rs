@@ -1,0 +1,144 @@
+//! From words to the IPA that the voices were trained on.
+//!
+//! Every voice, American ones included, learnt from eSpeak's British English, and supplies its own
+//! accent. So this takes loqui-g2p's British phonemes and writes them as eSpeak would.
+
+use std::sync::LazyLock;
+
+use loqui_g2p::{Dialect, G2p, OovFallback, PhonemeToken};
+use resonant_mind::{Error, ErrorKind};
+
+use crate::visemes::is_vowel;
+
+/// A sentence is cut at a word once it has this many symbols, which bounds time and memory.
+const MAX_SYMBOLS: usize = 300;
+/// Longer runs of letters are no words, and are cut short.
+const MAX_WORD_SYMBOLS: usize = 60;
+const SENTENCE_ENDS: [char; 3] = ['.', '!', '?'];
+const PAUSES: [char; 3] = [',', ';', ':'];
+
+const NOTATION: [(&str, &str); 13] = [
+    ("əː", "ɜː"),
+    ("wˈʌn", "wˈɒn"),
+    ("ɪə", "iə"),
+    ("ɛː", "eə"),
+    ("A", "eɪ"),
+    ("I", "aɪ"),
+    ("W", "aʊ"),
+    ("Y", "ɔɪ"),
+    ("Q", "əʊ"),
+    ("O", "əʊ"),
+    ("ʤ", "dʒ"),
+    ("ʧ", "tʃ"),
+    ("ᵊ", "ə"),
+];
+
+static G2P: LazyLock<Result<G2p, Error>> = LazyLock::new(|| {
+    G2p::new(Dialect::British, OovFallback::Neural)
+        .map_err(ErrorKind::ModelCorrupt.about("cannot load the pronouncing dictionary"))
+});
+
+/// Loads the dictionary.
+pub(super) fn prepare() -> Result<(), Error> {
+    G2P.as_ref().map(drop).map_err(Error::clone)
+}
+
+/// The IPA of each sentence of spelt-out text, with its punctuation.
+pub(super) fn sentences(spoken: &str) -> Result<Vec<String>, Error> {
+    // Trailing off is a pause within a sentence.
+    let spoken = spoken.replace("...", ",");
+    let tokens = G2P.as_ref().map_err(Error::clone)?.tokens(&spoken);
+    let mut sentences = Vec::new();
+    let mut sentence = String::new();
+    for (index, token) in tokens.iter().enumerate() {
+        if is_word(token) {
+            if !sentence.is_empty() {
+                sentence.push(' ');
+            }
+            sentence += &word(token, tokens.get(index + 1).filter(|next| is_word(next)));
+        } else if !sentence.is_empty() && !sentence.ends_with(PAUSES) {
+            let is_mark = |c: &char| SENTENCE_ENDS.contains(c) || PAUSES.contains(c);
+            sentence.extend(token.text.chars().find(is_mark));
+        }
+        if sentence.ends_with(SENTENCE_ENDS) || sentence.chars().count() >= MAX_SYMBOLS {
+            sentences.push(std::mem::take(&mut sentence));
+        }
+    }
+    if !sentence.is_empty() {
+        sentences.push(format!("{}.", sentence.trim_end_matches(PAUSES)));
+    }
+    Ok(sentences)
+}
+
+fn is_word(token: &PhonemeToken) -> bool {
+    token.phonemes.contains(char::is_alphabetic)
+}
+
+fn word(token: &PhonemeToken, next: Option<&PhonemeToken>) -> String {
+    let spelling = token.text.to_lowercase();
+    let mut ipa = respell(&token.phonemes);
+    if spelling.starts_with('a') && ipa.starts_with('ə') && !ipa.starts_with("əʊ") {
+        ipa = ipa.replacen('ə', "ɐ", 1);
+    }
+    // eSpeak gives "bath" the vowel of "cat". With that of "car", an American voice adds an r.
+    if !spelling.contains("ar") && spelling != "can't" {
+        for consonant in ["f", "θ", "s", "n", "mp"] {
+            ipa = ipa.replace(&format!("ɑː{consonant}"), &format!("a{consonant}"));
+        }
+    }
+    let before_vowel = next
+        .and_then(|next| respell(&next.phonemes).chars().find(|c| !"ˈˌ".contains(*c)))
+        .is_some_and(is_vowel);
+    let ends_in_r = spelling.ends_with('r') || spelling.ends_with("re");
+    if before_vowel && ends_in_r && ipa.ends_with(['ə', 'ː']) {
+        ipa.push('ɹ');
+    }
+    ipa
+}
+
+fn respell(phonemes: &str) -> String {
+    let sounds = phonemes.chars().filter(|&c| c.is_alphabetic() || c == ' ');
+    let sounds: String = sounds.take(MAX_WORD_SYMBOLS).collect();
+    let rewrite = |ipa: String, (from, to): &(&str, &str)| ipa.replace(from, to);
+    let sounds: Vec<char> = NOTATION.iter().fold(sounds, rewrite).chars().collect();
+    let mut ipa = String::new();
+    for (index, &sound) in sounds.iter().enumerate() {
+        // The l of "social" and the n of "recent" are syllables, for which eSpeak writes a vowel.
+        let before = sounds[..index].last();
+        let closed = !sounds
+            .get(index + 1)
+            .is_some_and(|&c| is_vowel(c) || "ˈˌj".contains(c));
+        if "ln".contains(sound) && closed && before.is_some_and(|&c| "pbtdkɡfvszʃʒθð".contains(c))
+        {
+            ipa.push('ə');
+        }
+        ipa.push(sound);
+    }
+    ipa
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_written_as_espeak_writes_them() {
+        for (word, espeak) in [
+            ("about", "ɐbˈaʊt"),
+            ("chance", "tʃˈans"),
+            ("father", "fˈɑːðə"),
+            ("beer", "bˈiə"),
+            ("social", "sˈəʊʃəl"),
+            ("square", "skwˈeə"),
+            ("far away", "fˈɑːɹ ɐwˈeɪ"),
+        ] {
+            assert_eq!(sentences(word).unwrap(), [format!("{espeak}.")]);
+        }
+    }
+
+    #[test]
+    fn letters_are_named_and_sentences_keep_their_marks() {
+        let sentences = sentences("Six a.m. sharp? Well... \"fine\"!").unwrap();
+        assert_eq!(sentences, ["sˈɪks ˌeɪˈɛm ʃˈɑːp?", "wˈɛl, fˈaɪn!"]);
+    }
+}
