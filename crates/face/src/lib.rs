@@ -1,1 +1,28 @@
 //! Animates a portrait into a talking face.
+//!
+//! Animation and drawing are separate. A [`PoseTrack`] says what a face does at any time, as a
+//! [`Pose`]; a [`FrameSource`] draws a pose. With the `portrait` feature, a `Rig` made from one
+//! picture is such a source. A game's own 3D head can follow the same poses.
+//!
+//! ```
+//! use resonant_face::{Activity, PoseTrack};
+//! use resonant_mind::{BigFive, Emotion};
+//!
+//! let mut track = PoseTrack::new(7, BigFive::default());
+//! track.act(1.0, Activity::Listening);
+//! track.feel(1.5, Emotion::Surprise.into());
+//! assert_eq!(track.pose(3.0).emotion.strongest(), Emotion::Surprise);
+//! ```
+
+mod arkit;
+mod curve;
+#[cfg(feature = "portrait")]
+mod portrait;
+mod pose;
+mod track;
+
+pub use arkit::{ARKIT_NAMES, VISEME_NAMES};
+#[cfg(feature = "portrait")]
+pub use portrait::*;
+pub use pose::{FrameSource, Pose};
+pub use track::{Activity, Gesture, PoseTrack};

@@ -1,0 +1,21 @@
+//! From one picture to a face that moves.
+
+mod basis;
+mod corrections;
+mod grid;
+mod landmarker;
+mod picture;
+mod pyramid;
+mod rig;
+mod topology;
+
+pub use corrections::{Corrections, FacePoint};
+pub use landmarker::{Landmarker, Landmarks};
+pub use picture::{
+    MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, STOCK_PORTRAITS, StillPicture, decode_picture,
+    stock_portrait,
+};
+pub use rig::{Rig, RigSettings};
+
+/// The side of a frame in pixels, unless another is asked for.
+pub const DEFAULT_RESOLUTION: u32 = 512;

@@ -1,0 +1,154 @@
+use std::{array, collections::BTreeMap};
+
+use glam::{Vec2, Vec3};
+use resonant_mind::Error;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Landmarks,
+    basis::{BASIS, similarity},
+    picture::bad_portrait,
+    pyramid::Pyramid,
+    topology::{EYES, LOWER_LIP, UPPER_LIP},
+};
+
+const VERSION: u32 = 1;
+
+/// Where an artist says the features of a portrait are, for when the automatic fit is wrong.
+///
+/// Any number of points improves a face that was found. A face that was not found, or was refused,
+/// needs at least the outer corners of both eyes and both corners of the mouth.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Corrections {
+    /// The version of this format, which is 1.
+    pub version: u32,
+    /// Places in the upright picture, in pixels from its top left corner.
+    pub points: BTreeMap<FacePoint, [f32; 2]>,
+}
+
+/// A point that [`Corrections`] can place. Left and right are as seen in the picture.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names say it all")]
+#[non_exhaustive]
+pub enum FacePoint {
+    LeftEyeOuter = 33,
+    LeftEyeTop = 159,
+    LeftEyeInner = 133,
+    LeftEyeBottom = 145,
+    LeftBrow = 105,
+    LeftCheekEdge = 234,
+    RightEyeOuter = 263,
+    RightEyeTop = 386,
+    RightEyeInner = 362,
+    RightEyeBottom = 374,
+    RightBrow = 334,
+    RightCheekEdge = 454,
+    NoseTip = 1,
+    MouthLeft = 61,
+    MouthRight = 291,
+    /// The top edge of the upper lip.
+    MouthTop = 0,
+    /// Where the lips meet.
+    MouthMiddle = 13,
+    /// The bottom edge of the lower lip.
+    MouthBottom = 17,
+    Chin = 152,
+}
+
+impl Default for Corrections {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            points: BTreeMap::new(),
+        }
+    }
+}
+
+impl Corrections {
+    /// Puts `point` at `place`.
+    #[must_use]
+    pub fn with(mut self, point: FacePoint, place: [f32; 2]) -> Self {
+        self.points.insert(point, place);
+        self
+    }
+
+    pub(super) fn check(&self, picture: &Pyramid) -> Result<(), Error> {
+        if self.version != VERSION {
+            return Err(bad_portrait(format!(
+                "the corrections are version {}, and only version {VERSION} is known",
+                self.version
+            )));
+        }
+        match (self.points.iter()).find(|(_, place)| !picture.contains(Vec2::from(**place) - 0.5)) {
+            Some((point, place)) => Err(bad_portrait(format!(
+                "the correction puts {point:?} at {place:?}, outside the picture"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The average face laid over the points, when they are enough to place it.
+    pub(super) fn average_face(&self) -> Option<Landmarks> {
+        use FacePoint::*;
+        let needed = [LeftEyeOuter, RightEyeOuter, MouthLeft, MouthRight];
+        if !needed.iter().all(|point| self.points.contains_key(point)) {
+            return None;
+        }
+        let pairs: Vec<_> = self
+            .targets()
+            .map(|(i, to)| (BASIS.landmarks[i], to))
+            .collect();
+        let place = similarity(&pairs);
+        let points: [Vec2; _] = array::from_fn(|i| place.transform_point2(BASIS.landmarks[i]));
+        let radius = 9.5 * place.x_axis.length();
+        Some(Landmarks {
+            irises: EYES.map(|eye| {
+                (
+                    points[eye.upper[0][4]].midpoint(points[eye.lower[0][4]]),
+                    radius,
+                )
+            }),
+            points: points.map(|point| point.extend(0.).into()),
+            presence: f32::INFINITY,
+            jitter: 0.,
+        })
+    }
+
+    /// Moves the named points to their places, and the others with their neighbours.
+    pub(super) fn apply(&self, landmarks: &mut Landmarks) {
+        let before = landmarks.flat();
+        let reach = BASIS.place(&before).x_axis.length() * 45.;
+        let pulls: Vec<_> = self
+            .targets()
+            .map(|(i, to)| (before[i], to - before[i]))
+            .collect();
+        let moved = |point: Vec2| {
+            let (mut sum, mut total) = (Vec2::ZERO, 1.);
+            for &(from, pull) in &pulls {
+                let weight = (reach / (from.distance(point) + reach * 0.02)).powi(3);
+                (sum, total) = (sum + pull * weight, total + weight);
+            }
+            point + sum / total
+        };
+        for (point, flat) in landmarks.points.iter_mut().zip(before) {
+            *point = Vec3::from((moved(flat), point[2])).into();
+        }
+        for (centre, radius) in &mut landmarks.irises {
+            let [top, bottom] = [-*radius, *radius].map(|y| moved(*centre + Vec2::Y * y));
+            (*centre, *radius) = (moved(*centre), top.distance(bottom) / 2.);
+        }
+        if self.points.contains_key(&FacePoint::MouthMiddle) {
+            for (upper, lower) in UPPER_LIP[0].into_iter().zip(LOWER_LIP[0]) {
+                landmarks.points[lower] = landmarks.points[upper];
+            }
+        }
+    }
+
+    fn targets(&self) -> impl Iterator<Item = (usize, Vec2)> {
+        let points = self.points.iter();
+        points.map(|(&point, &place)| (point as usize, Vec2::from(place) - 0.5))
+    }
+}

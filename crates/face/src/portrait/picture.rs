@@ -1,0 +1,99 @@
+//! Reading pictures, and showing one as it is.
+
+use std::{fmt::Display, fs, io::Cursor};
+
+use glam::{Affine2, Vec2};
+use image::{DynamicImage, ImageDecoder, ImageReader, metadata::Orientation};
+use resonant_mind::{Error, ErrorKind, Frame};
+use resonant_store::Store;
+
+use super::{DEFAULT_RESOLUTION, pyramid::Pyramid};
+use crate::{FrameSource, Pose};
+
+/// The widest or tallest picture that [`decode_picture`] accepts, in pixels.
+pub const MAX_PICTURE_SIDE: u32 = 8192;
+/// The largest file that [`decode_picture`] accepts.
+pub const MAX_PICTURE_BYTES: usize = 128 << 20;
+/// The ids that [`stock_portrait`] knows.
+pub const STOCK_PORTRAITS: [&str; 10] = [
+    "P001", "P002", "P003", "P004", "P005", "P006", "P007", "P008", "P009", "P010",
+];
+
+/// Reads a PNG, JPEG or WebP file, turned upright as its EXIF data says.
+///
+/// Refuses a file past [`MAX_PICTURE_BYTES`] or [`MAX_PICTURE_SIDE`] without decoding it.
+pub fn decode_picture(bytes: &[u8]) -> Result<Frame, Error> {
+    if bytes.len() > MAX_PICTURE_BYTES {
+        let limit = MAX_PICTURE_BYTES >> 20;
+        return Err(bad_portrait(format!("the file is larger than {limit} MiB")));
+    }
+    let format = image::guess_format(bytes)
+        .map_err(|_| bad_portrait("the file is not a PNG, JPEG or WebP picture"))?;
+    let unreadable = || ErrorKind::BadPortrait.about("cannot read the picture");
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format)
+        .into_decoder()
+        .map_err(unreadable())?;
+    let (width, height) = decoder.dimensions();
+    if width.max(height) > MAX_PICTURE_SIDE {
+        return Err(bad_portrait(format!(
+            "the picture is {width}x{height}, and the limit is {MAX_PICTURE_SIDE} pixels a side"
+        )));
+    }
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(unreadable())?;
+    picture.apply_orientation(orientation);
+    let picture = picture.into_rgba8();
+    Frame::from_rgba(picture.width(), picture.height(), picture.into_raw())
+        .ok_or_else(|| bad_portrait("the picture's pixels do not match its size"))
+}
+
+/// One of the [`STOCK_PORTRAITS`]: synthetic people from openpeople, under the MIT licence.
+pub fn stock_portrait(store: &Store, id: &str) -> Result<Frame, Error> {
+    if !STOCK_PORTRAITS.contains(&id) {
+        let known = STOCK_PORTRAITS.join(", ");
+        return Err(bad_portrait(format!(
+            "there is no stock portrait {id:?}; there are {known}"
+        )));
+    }
+    let path = store.fetch("stock-portraits")?.join(format!("{id}.jpg"));
+    decode_picture(&fs::read(&path).map_err(ErrorKind::ModelCorrupt.about(path.display()))?)
+}
+
+pub(super) fn bad_portrait(message: impl Display) -> Error {
+    Error::new(ErrorKind::BadPortrait, message)
+}
+
+/// A picture that does not move, to show when it cannot be rigged.
+#[derive(Clone, Debug)]
+pub struct StillPicture(Frame);
+
+impl StillPicture {
+    /// The middle square of `picture`, at the default resolution.
+    pub fn new(picture: &Frame) -> Self {
+        Self::with_resolution(picture, DEFAULT_RESOLUTION)
+    }
+
+    /// The middle square of `picture`, `resolution` pixels a side, from 1 to 2048.
+    pub fn with_resolution(picture: &Frame, resolution: u32) -> Self {
+        let side = resolution.clamp(1, 2048);
+        let Some(picture) = Pyramid::new(picture) else {
+            let mut clear = Frame::default();
+            clear.canvas(side, side);
+            return Self(clear);
+        };
+        let size = picture.size();
+        let step = size.min_element() / side as f32;
+        // Heads are nearer the top of a tall picture.
+        let corner = (size - size.min_element()) * Vec2::new(0.5, 0.25) + step / 2. - 0.5;
+        let to_picture = Affine2::from_scale_angle_translation(Vec2::splat(step), 0., corner);
+        Self(picture.cut_frame(side, to_picture))
+    }
+}
+
+impl FrameSource for StillPicture {
+    fn draw(&self, _time: f64, _pose: &Pose, frame: &mut Frame) {
+        frame
+            .canvas(self.0.width(), self.0.height())
+            .copy_from_slice(self.0.pixels());
+    }
+}
