@@ -113,7 +113,11 @@ impl PoseTrack {
 
     /// The face at `time`.
     pub fn pose(&self, time: f64) -> Pose {
-        let time = if time.is_finite() { time } else { 0. };
+        let time = if time.is_nan() {
+            0.
+        } else {
+            time.clamp(-1e10, 1e10)
+        };
         let mut pose = Pose::feeling(EmotionWeights::new(self.emotion.at(time)));
         for utterance in self.utterances.iter() {
             utterance.add_to(&mut pose, time, &self.life);

@@ -15,10 +15,11 @@ async function scores(file) {
   const png = PNG.sync.read(fs.readFileSync(file));
   const rgb = Int32Array.from(png.data.filter((_, i) => i % 4 < 3));
   const image = faceapi.tf.tensor3d(rgb, [png.height, png.width, 3], "int32");
-  const face = await faceapi
-    .detectSingleFace(image, new faceapi.TinyFaceDetectorOptions({ inputSize: 224, scoreThreshold: 0.2 }))
-    .withFaceLandmarks()
-    .withFaceExpressions();
+  const read = (detector) => faceapi.detectSingleFace(image, detector).withFaceLandmarks().withFaceExpressions();
+  // The quick detector misses some faces, which says nothing about their expression.
+  const face =
+    (await read(new faceapi.TinyFaceDetectorOptions({ inputSize: 224, scoreThreshold: 0.5 }))) ??
+    (await read(new faceapi.SsdMobilenetv1Options()));
   image.dispose();
   return face ? face.expressions.asSortedArray() : [{ expression: "no face", probability: 1 }];
 }
@@ -26,7 +27,7 @@ async function scores(file) {
 async function main(folder) {
   await faceapi.tf.setBackend("wasm");
   const models = path.join(path.dirname(require.resolve("@vladmandic/face-api/package.json")), "model");
-  for (const net of ["tinyFaceDetector", "faceLandmark68Net", "faceExpressionNet"]) {
+  for (const net of ["tinyFaceDetector", "ssdMobilenetv1", "faceLandmark68Net", "faceExpressionNet"]) {
     await faceapi.nets[net].loadFromDisk(models);
   }
   const files = fs.readdirSync(folder);

@@ -113,7 +113,6 @@ impl Corrections {
             }),
             points: points.map(|point| point.extend(0.).into()),
             presence: f32::INFINITY,
-            jitter: 0.,
         })
     }
 

@@ -3,6 +3,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use glam::{Vec2, Vec4};
+use wide::f32x4;
 
 use crate::curve::mix;
 
@@ -54,11 +55,14 @@ impl<T: Value> Grid<T> {
     #[inline]
     pub fn sample(&self, at: Vec2) -> T {
         let last = Vec2::new(self.width as i32 as f32, self.height as i32 as f32) - 1.001;
-        let at = at.max(Vec2::ZERO).min(last);
-        let (x, y) = (at.x as i32, at.y as i32);
+        let inside = f32x4::from([at.x, at.y, 0., 0.])
+            .fast_max(f32x4::ZERO)
+            .fast_min([last.x, last.y, 0., 0.].into());
+        let ([across, down, ..], [x, y, ..]) =
+            (inside.to_array(), inside.fast_trunc_int().to_array());
         let cells = &self.cells[y as usize * self.width + x as usize..][..self.width + 2];
-        let row = |first: usize| mix(cells[first], cells[first + 1], at.x - x as f32);
-        mix(row(0), row(self.width), at.y - y as f32)
+        let row = |first: usize| mix(cells[first], cells[first + 1], across - x as f32);
+        mix(row(0), row(self.width), down - y as f32)
     }
 
     /// A Gaussian blur.

@@ -43,8 +43,6 @@ pub struct Landmarks {
     pub(super) irises: [(Vec2, f32); 2],
     /// The mesh model's log-odds that this is a face.
     pub(super) presence: f32,
-    /// How far the points move between crops, in eye spans.
-    pub(super) jitter: f32,
 }
 
 impl Landmarks {
@@ -110,14 +108,11 @@ impl Landmarker {
         if !(presence > 0. && span > 1. && points.iter().all(|point| point.is_finite())) {
             return Ok(None);
         }
-        let strays = fits.iter().flat_map(|fit| fit.iter().zip(&points));
-        let strayed: f32 = strays.map(|(a, b)| (a - b).truncate().length()).sum();
         let irises = self.refine_eyes(picture, &mut points)?;
         Ok(Some(Landmarks {
             points: points.map(Into::into),
             irises,
             presence,
-            jitter: strayed / (fits.len() * LANDMARKS) as f32 / span,
         }))
     }
 

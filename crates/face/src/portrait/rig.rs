@@ -6,6 +6,7 @@
 mod blend;
 mod eye;
 mod fit;
+mod frown;
 mod layer;
 mod lid;
 mod mesh;
@@ -17,12 +18,13 @@ mod survey;
 
 use std::{cell::RefCell, fmt};
 
-use glam::{Affine2, Vec2};
+use glam::Affine2;
 use resonant_mind::{Error, ErrorKind, Frame};
 
 use self::{
     blend::Blend,
     eye::Eye,
+    frown::Frown,
     layer::Canvas,
     mesh::{Mesh, Posed},
     mouth::Mouth,
@@ -78,13 +80,14 @@ pub struct Rig {
     skin: Skin,
     eyes: [Eye; 2],
     mouth: Mouth,
+    frown: Frown,
 }
 
 /// Working memory, which each drawing thread allocates once.
 #[derive(Default)]
 struct Scratch {
     posed: Posed,
-    shading: Vec<i16>,
+    skin: skin::Scratch,
 }
 
 thread_local! {
@@ -134,6 +137,7 @@ impl Rig {
         let mouth = Mouth::new(&survey, &mesh, &mut skin);
         Ok(Self {
             to_frame: survey.to_frame,
+            frown: Frown::new(&survey, &mesh),
             still,
             mesh,
             skin,
@@ -149,14 +153,18 @@ impl Rig {
 
     /// Where the middle of the resting mouth is in a frame, in pixels.
     pub fn mouth_position(&self) -> [f32; 2] {
-        let middle: Vec2 = self.mouth.middle();
-        self.to_frame.transform_point2(middle).into()
+        self.to_frame.transform_point2(self.mesh.seam()).into()
     }
 
     /// The memory that this rig holds, in bytes.
     pub fn bytes(&self) -> usize {
         let eyes: usize = self.eyes.iter().map(Eye::bytes).sum();
-        size_of::<Self>() + self.still.pixels().len() + self.mesh.bytes() + self.skin.bytes() + eyes
+        size_of::<Self>()
+            + self.still.pixels().len()
+            + self.mesh.bytes()
+            + self.skin.bytes()
+            + self.frown.bytes()
+            + eyes
     }
 }
 
@@ -166,11 +174,11 @@ impl FrameSource for Rig {
         let bytes = frame.canvas(side, side);
         bytes.copy_from_slice(self.still.pixels());
         let blend = Blend::new(pose, self.mesh.own_expression());
-        SCRATCH.with_borrow_mut(|Scratch { posed, shading }| {
+        SCRATCH.with_borrow_mut(|Scratch { posed, skin }| {
             self.mesh.pose(&blend, posed);
             let mut canvas = Canvas::new(bytes, side as usize, self.to_frame * posed.tilt);
-            self.skin
-                .draw(&mut canvas, &self.mesh, posed, &blend, shading);
+            self.skin.draw(&mut canvas, &self.mesh, posed, &blend, skin);
+            self.frown.draw(&mut canvas, posed, blend.unfrowning);
             for eye in &self.eyes {
                 eye.draw(&mut canvas, posed, &blend);
             }

@@ -39,9 +39,13 @@ fn saying(viseme: Viseme) -> Pose {
 fn every_stock_portrait_opens_and_shuts_its_mouth() {
     for id in STOCK_PORTRAITS {
         let rig = Rig::with_settings(&LANDMARKER, &stock(id), &small()).unwrap();
-        let [open, shut] =
-            [Viseme::Aa, Viseme::Pp].map(|viseme| lip_gap(&draw(&rig, &saying(viseme))));
-        assert!(open > 0.09 && shut < 0.03, "{id}: {open} and {shut}");
+        let [open, shut] = [Viseme::Aa, Viseme::Pp].map(|viseme| draw(&rig, &saying(viseme)));
+        // Beards hide an open mouth from the landmarker, so the cavity is looked for directly.
+        let [x, y] = rig.mouth_position();
+        let [cavity, lip] =
+            [&open, &draw(&rig, &Pose::default())].map(|frame| pixel(frame, x, y + 4.)[0]);
+        assert!(cavity < lip / 2, "{id}: {cavity} against {lip}");
+        assert!(lip_gap(&shut) < 0.03, "{id}");
     }
 }
 

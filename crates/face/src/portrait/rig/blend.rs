@@ -21,10 +21,10 @@ const EMOTIONS: [(Recipe, f32, [f32; 2]); 7] = [
     (&[(Contempt, 1.15), (Press, 0.2)], 0.35, [-0.4, -0.3]),
     (&[(Sadness, 1.), (InnerBrowsUp, 0.8), (CornersDown, 0.2)], 0.5, [-0.5, 0.]),
     (&[(Happiness, 1.)], 0.45, [0., 0.]),
-    (&[(Surprise, 1.)], 0.85, [1.2, 0.4]),
-    (&[(Anger, 1.), (Knit, 0.8), (Press, 0.3)], 0.55, [0.5, 0.]),
-    (&[(Disgust, 1.), (Sneer, 0.6), (CornersDown, 0.4)], 0.5, [0., -0.5]),
-    (&[(Fear, 1.), (InnerBrowsUp, 0.8), (BrowsUp, 0.3), (Jaw, 0.25)], 0.6, [3., 1.]),
+    (&[(Surprise, 1.05), (BrowsUp, 0.3), (Pucker, 0.2)], 0.85, [2.2, 0.4]),
+    (&[(Anger, 1.12), (Disgust, 0.15), (Knit, 0.8), (Press, 0.1), (Sneer, 0.2)], 0.55, [0.6, 0.]),
+    (&[(Disgust, 1.), (Sadness, 0.55), (Sneer, 0.8), (UpperLip, 0.3), (LowerLip, -0.8)], 0.55, [-1.5, -1.3]),
+    (&[(Fear, 1.18), (Surprise, 0.2), (InnerBrowsUp, 0.9), (Jaw, 0.3), (UpperLip, 0.5), (LowerLip, 0.3)], 0.7, [3.6, 1.]),
 ];
 
 /// In the order of `Viseme`: the shapes, and how far the tongue rises.
@@ -44,7 +44,7 @@ const VISEMES: [(Recipe, f32); 15] = [
     (&[(Jaw, 0.55), (UpperLip, 0.7), (LowerLip, 0.35), (Widen, 0.65)], 0.15),
     (&[(Jaw, 0.26), (UpperLip, 0.7), (LowerLip, 0.6), (Widen, 0.95)], 0.1),
     (&[(Jaw, 0.62), (Pucker, 0.65), (Funnel, 0.6)], 0.),
-    (&[(Jaw, 0.12), (Pucker, 1.15), (Funnel, 0.15)], 0.),
+    (&[(Jaw, 0.06), (Pucker, 1.2), (Funnel, -0.25)], 0.),
 ];
 
 /// How far the jaw departs from a viseme's at a `loudness` of 1.
@@ -63,6 +63,11 @@ pub(super) struct Blend {
     pub weights: [[f32; 2]; SHAPES],
     /// How far the upper and lower lids open beyond the shapes.
     pub lids: Vec2,
+    /// The smile at the mouth that comes from the pose, and what is left of the portrait's own.
+    pub smile: f32,
+    pub own_smile: f32,
+    /// How far the feeling is one that smooths a frown away.
+    pub unfrowning: f32,
     /// How far the lips are pressed shut.
     pub closure: f32,
     /// How far the lower lip is held to the upper teeth.
@@ -115,18 +120,26 @@ impl Blend {
         );
         // A portrait keeps some of its own character until another feeling replaces it.
         let felt = 1. - pose.emotion[Emotion::Neutral];
+        let smile_removed = own.smile * mix(0.7, 1., felt);
         add(
-            &[(Happiness, -own.smile)],
-            mix(0.4, 0.8, felt),
-            mix(0.7, 1., felt),
+            &[(Happiness, -1.)],
+            own.smile * mix(0.4, 0.8, felt),
+            smile_removed,
         );
-        add(&[(Knit, -own.frown)], felt, felt);
+        let unfrowning = [Emotion::Happiness, Emotion::Surprise, Emotion::Fear]
+            .map(|e| pose.emotion[e])
+            .iter()
+            .sum();
+        add(&[(Knit, -own.frown)], unfrowning, unfrowning);
 
         let gaze = Vec2::from(pose.gaze.map(|angle| within(angle, -0.5, 0.5)));
         Self {
             weights,
             // Lids follow the eyes up and down.
             lids: lids + Vec2::new(9., -3.) * gaze.y + Vec2::X * 0.5 * brows,
+            smile: weights[Happiness as usize][1] + smile_removed,
+            own_smile: own.smile - smile_removed,
+            unfrowning,
             closure: smoothstep(0., 0.9, visemes[Viseme::Pp as usize]),
             bite: visemes[Viseme::Ff as usize],
             tongue,

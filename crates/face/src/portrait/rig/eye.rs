@@ -37,8 +37,7 @@ impl Eye {
     pub fn new(survey: &Survey, mesh: &Mesh, side: usize, skin: &mut Skin) -> Self {
         let opening = EYE_OPENINGS[side];
         let outline = opening.outline(&mesh.rest);
-        let (pupil, radius) = survey.irises[side];
-        let radius = radius.clamp(3., REACH - 6.);
+        let (pupil, radius) = limbus(survey, &outline, survey.irises[side]);
 
         let corner = pupil - REACH;
         let sclera = sclera(
@@ -89,6 +88,26 @@ impl Eye {
             self.lid.draw(canvas, &outline, posed, blend.blink);
         }
     }
+}
+
+/// The circle near the model's iris across which the eye brightens most.
+fn limbus(survey: &Survey, outline: &Outline, (centre, radius): (Vec2, f32)) -> (Vec2, f32) {
+    let rays = [-0.15, 0.1, 0.35, 0.6].map(Vec2::from_angle);
+    let contrast = |&(pupil, reach): &(Vec2, f32)| {
+        let both_sides = rays.into_iter().flat_map(|ray| [ray, ray.with_x(-ray.x)]);
+        let steps = both_sides.map(|ray| {
+            let [inside, outside] = [-0.8, 1.2].map(|step| pupil + ray * (reach + step));
+            let light = |at| luma(survey.face.sample(at)).sqrt();
+            (light(outside) - light(inside)) * outline.coverage(outside, 1.)
+        });
+        steps.sum::<f32>() - 0.01 * (pupil.distance_squared(centre) + (reach - radius).abs())
+    };
+    let radii = (-2..=7).map(|step| (radius + step as f32 / 2.).clamp(3., REACH - 6.));
+    let circles = radii
+        .flat_map(|reach| (-4..=4).map(move |step| (centre + Vec2::X * step as f32 / 2., reach)));
+    circles
+        .max_by(|a, b| contrast(a).total_cmp(&contrast(b)))
+        .unwrap_or((centre, radius))
 }
 
 /// The white of the eye without its iris, from the brighter of what shows beside it.

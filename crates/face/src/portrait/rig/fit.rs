@@ -3,6 +3,7 @@
 use glam::{Affine2, Vec2, Vec3};
 use resonant_mind::Error;
 
+use super::survey::Survey;
 use crate::portrait::{
     Corrections, Landmarker, Landmarks,
     basis::BASIS,
@@ -15,6 +16,10 @@ use crate::portrait::{
 const LARGEST_TURN: f32 = 35.;
 /// In pixels between the outer corners of the eyes.
 const SMALLEST_FACE: f32 = 24.;
+/// In log-odds. Photographs and paintings score above 15.
+const LEAST_PRESENCE: f32 = 5.;
+/// Real lips score above 0.4, and a mouth that landed on plain skin near 0.
+const LEAST_MOUTH_CONTRAST: f32 = 0.12;
 /// The side of the frame, in face heights.
 const FRAME: f32 = 1.85;
 const TIGHTEST_FRAME: f32 = 1.2;
@@ -64,6 +69,12 @@ fn check(landmarks: &Landmarks, picture: &Pyramid) -> Result<(), Error> {
     let features = [OUTER_EYES[0], OUTER_EYES[1], LOWER_LIP[0][5]];
     if !features.iter().all(|&i| picture.contains(points[i])) {
         return Err(bad_portrait("an eye or the mouth is outside the picture"));
+    }
+    let mouth = Survey::new(picture, landmarks, Affine2::IDENTITY).mouth_contrast();
+    if landmarks.presence < LEAST_PRESENCE || mouth < LEAST_MOUTH_CONTRAST {
+        return Err(bad_portrait(
+            "the face model fits this picture poorly, as it does most cartoons; corrections can place the eyes and mouth",
+        ));
     }
     Ok(())
 }

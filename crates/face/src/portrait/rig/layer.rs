@@ -1,4 +1,5 @@
 use glam::{Affine2, Vec2, Vec4};
+use wide::f32x4;
 
 /// Pixels to draw on by their place in face space.
 pub(super) struct Canvas<'a> {
@@ -35,8 +36,12 @@ impl<'a> Canvas<'a> {
             for pixel in &mut self.pixels[y * self.side..][first.x..end.x] {
                 if let Some(colour) = layer(at) {
                     let under = Vec4::from(pixel.map(f32::from));
-                    let over = under * (1. - colour.w) + colour * 255. + 0.5;
-                    *pixel = [over.x as u8, over.y as u8, over.z as u8, pixel[3]];
+                    let over = (under * (1. - colour.w) + colour * 255.).with_w(under.w);
+                    let whole = f32x4::from(over.clamp(Vec4::ZERO, Vec4::splat(255.)).to_array());
+                    *pixel = whole
+                        .fast_round_int()
+                        .to_array()
+                        .map(|channel| channel as u8);
                 }
                 at += to_face.x_axis;
             }

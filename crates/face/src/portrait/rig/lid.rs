@@ -6,7 +6,7 @@ use super::{
     layer::{Canvas, over, with_alpha},
     mesh::Posed,
     opening::Outline,
-    survey::Survey,
+    survey::{Survey, around},
 };
 use crate::{
     curve::{mix, smoothstep},
@@ -57,14 +57,18 @@ impl Lid {
 
         let relief = Grid::from_fn(COLUMNS, 32, |cell| {
             let (u, v) = (across(cell) * 2. - 1., cell.y / 31.);
-            let highlight = 0.2 * (-(u / 0.5).powi(2) - ((v - 0.58) / 0.24).powi(2)).exp();
+            let highlight = 0.12 * (-(u / 0.5).powi(2) - ((v - 0.58) / 0.24).powi(2)).exp();
             let underside = 0.26 * smoothstep(0.65, 1., v);
             let crease = 0.12 * (-((v - 0.27) / 0.06).powi(2)).exp()
                 + 0.04 * (-((v - 0.42) / 0.04).powi(2)).exp();
-            let cheek = Vec2::new(outline.left + across(cell) * outline.width, 232. + v * 22.);
+            // The skin under the eye has the same fine folds; they are borrowed upside down.
+            let under_eye = outline.edges(across(cell))[1] + 6. + (1. - v) * 20.;
+            let cheek = Vec2::new(outline.left + across(cell) * outline.width, under_eye);
             let light = |step: Vec2| luma(survey.face.sample(cheek + step)) + 0.02;
             let nearby = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(|step| light(step * 2.));
-            let grain = (4. * light(Vec2::ZERO) / nearby.iter().sum::<f32>()).clamp(0.88, 1.12);
+            let grain = (4. * light(Vec2::ZERO) / nearby.iter().sum::<f32>())
+                .powf(1.5)
+                .clamp(0.85, 1.15);
             (1. + highlight - underside - crease - 0.1 * u * u) * grain
         });
 
@@ -80,7 +84,21 @@ impl Lid {
             let hairs = comb * smoothstep(length, 0., below) * smoothstep(-0.5, 0.5, below);
             (0.85 * line + 0.8 * hairs).min(0.92) * smoothstep(1., 0.85, u.abs())
         });
-        let unfolded = plain.spread(Vec2::new(5., 4.));
+        // A lid that was in the brow's shadow comes out into the light that the cheek has.
+        let below = outline.edges(0.5)[1] + 12.;
+        let unfolded = plain.spread(Vec2::new(4., 4.)).map(|cell, colour| {
+            let middle = Vec2::new(outline.left + across(cell) * outline.width, below);
+            let cheek = around(middle, 4)
+                .map(|at| survey.face.nearest(at))
+                .sum::<Vec4>()
+                / 49.;
+            let shadowed = smoothstep(1., 0.6, luma(colour) / (luma(cheek) + 0.01));
+            mix(
+                colour,
+                cheek * 0.9,
+                0.6 * shadowed * smoothstep(14., 5., cell.y / ZOOM),
+            )
+        });
         Self {
             lash_colour: unfolded.sample(Vec2::new(32., 8.)) * 0.15,
             own,

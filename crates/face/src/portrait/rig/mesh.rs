@@ -93,6 +93,13 @@ impl Mesh {
         self.own
     }
 
+    /// The middle of the line where the lips meet when the face is at rest and does not smile.
+    pub fn seam(&self) -> Vec2 {
+        let [upper, _] = MOUTH.pair(20);
+        let smile = BASIS.offsets[Shape::Happiness as usize][upper] * self.own.smile;
+        self.rest[upper] - smile + Vec2::Y * 0.3 * self.own_gap[20]
+    }
+
     pub fn bytes(&self) -> usize {
         let followers = self.lips.len() + self.lids[0].len() + self.lids[1].len();
         self.rest.len() * size_of::<(Vec2, Bond)>()
@@ -110,7 +117,9 @@ impl Mesh {
                 }
             }
         }
-        posed.jaw_drop = vertices[self.chin].y - self.rest[self.chin].y;
+        let in_a_smile = BASIS.offsets[Shape::Happiness as usize][self.chin].y;
+        posed.jaw_drop = vertices[self.chin].y - self.rest[self.chin].y
+            + (self.own.smile - blend.own_smile) * in_a_smile;
         self.fit_lips(blend, vertices);
         for (eye, followers) in EYE_OPENINGS.into_iter().zip(&self.lids) {
             self.fit_lids(eye, followers, blend, vertices);
@@ -131,16 +140,10 @@ impl Mesh {
     /// Keeps the lips from crossing, and makes them touch for the sounds that need it.
     fn fit_lips(&self, blend: &Blend, vertices: &mut [Vec2]) {
         // The part of the portrait's smile that the blend leaves must not part the lips either.
-        let kept = (self.own.smile + blend.at_mouth(Shape::Happiness).min(0.)).max(0.);
-        let kept = if blend.at_mouth(Shape::Happiness) < 0. {
-            kept
-        } else {
-            0.
-        };
         let smile = &BASIS.offsets[Shape::Happiness as usize];
         let changes: [f32; 41] = array::from_fn(|place| {
             let gap = MOUTH.gap(vertices, place);
-            let free = gap - self.own_gap[place] - kept * MOUTH.gap(smile, place);
+            let free = gap - self.own_gap[place] - blend.own_smile * MOUTH.gap(smile, place);
             let bitten = 4.6 * smoothstep(17., 6., (place as f32 - 20.).abs());
             mix(free.max(0.), bitten, blend.bite) * (1. - blend.closure) - gap
         });

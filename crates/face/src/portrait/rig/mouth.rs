@@ -25,6 +25,7 @@ const BITE: Vec2 = Vec2::new(119.5, 70.);
 const OVERBITE: f32 = 3.2;
 /// The hue of the skin that the sprites were photographed in.
 const DONOR_HUE: Vec4 = Vec4::new(1.3, 0.915, 0.67, 1.);
+const LOWER_TEETH: Vec4 = Vec4::new(0.88, 0.81, 0.75, 1.);
 const TONGUE: Vec4 = Vec4::new(0.72, 0.37, 0.36, 1.);
 
 pub(super) struct Mouth {
@@ -43,7 +44,6 @@ impl Mouth {
     /// Also paints out whatever shows between the portrait's own lips.
     pub fn new(survey: &Survey, mesh: &Mesh, skin: &mut Skin) -> Self {
         let outline = MOUTH.outline(&mesh.rest);
-        let [top, bottom] = outline.edges(0.5);
         if survey.mouth_is_open {
             let lip = survey.face.sample(survey.points[LOWER_LIP[2][5]]);
             skin.canvas().paint(outline.bounds(2.), |at| {
@@ -61,15 +61,15 @@ impl Mouth {
         // Grey or unnatural skin lends its own palette; natural skin only the colour of its light.
         let cast = mix(
             hue.powf(0.6),
-            (hue / DONOR_HUE).powf(0.3) * Vec4::new(1.05, 1.04, 1.04, 1.),
+            (hue / DONOR_HUE).powf(0.3) * Vec4::new(1.06, 1.01, 0.99, 1.),
             warmth,
         );
-        let exposure = (survey.luma_at(0.92) * 0.95 + 0.1).clamp(0.25, 0.84) / 0.82;
+        let exposure = (survey.luma_at(0.92) * 0.95 + 0.1).clamp(0.25, 0.78) / 0.82;
         let [left, right] = survey.cheeks.map(|cheek| luma(cheek) + 0.05);
         let width = |points: &[Vec2]| points[UPPER_LIP[3][0]].distance(points[UPPER_LIP[3][10]]);
         let relative_width = width(&survey.points) / width(&BASIS.landmarks);
         Self {
-            middle: Vec2::new(outline.left + outline.width / 2., mix(top, bottom, 0.3)),
+            middle: mesh.seam(),
             size: mix(
                 1.02,
                 relative_width / (1. + 0.25 * mesh.own_expression().smile),
@@ -82,10 +82,6 @@ impl Mouth {
         }
     }
 
-    pub fn middle(&self) -> Vec2 {
-        self.middle
-    }
-
     pub fn draw(&self, canvas: &mut Canvas, posed: &Posed, blend: &Blend) {
         let gap = MOUTH.gap(&posed.vertices, 20);
         let shows = smoothstep(0.5, 2.5, gap);
@@ -95,17 +91,19 @@ impl Mouth {
         let outline = MOUTH.outline(&posed.vertices);
         let origin = self.middle + posed.skull;
         let lower_lip = outline.edges(0.5)[1] - origin.y;
-        let [smile, disgust, pucker] =
-            [Shape::Happiness, Shape::Disgust, Shape::Pucker].map(|s| blend.at_mouth(s));
-        let upper_edge = OVERBITE + smile - 3. * disgust - 2. * pucker;
+        let smile = blend.smile;
+        let [disgust, fear, pucker] =
+            [Shape::Disgust, Shape::Fear, Shape::Pucker].map(|s| blend.at_mouth(s));
+        let upper_edge = OVERBITE + smile - 3. * disgust + 4. * fear - 2. * pucker;
         let upper_edge = mix(upper_edge, lower_lip + 0.8, blend.bite);
-        let jaw = (posed.jaw_drop - 3. * smile).max(0.);
+        let jaw = (posed.jaw_drop - 3. * smile - 2. * fear).max(0.);
         let lower_edge = upper_edge - 2. + 1.15 * jaw + 7. * pucker;
         let tongue_tip = mix(
             lower_lip - 3.,
             upper_edge - 1.5,
             smoothstep(0., 0.75, blend.tongue),
         );
+        let tongue_shows = smoothstep(0., 0.4, blend.tongue);
         let tongue_out = smoothstep(0.65, 1., blend.tongue);
         let let_in = mix(0.55, 1., smoothstep(1., 7., gap).max(blend.bite));
         let (zoom, softness) = (2. / self.size, 1.1 * canvas.pixel().max(0.9));
@@ -127,33 +125,31 @@ impl Mouth {
             let cavity = Vec2::new(BITE.x + x * 1.8, 97.5 + (y - lower_lip.max(16.)) * 2.1);
             let mut inside = BASIS.cavity.sample(cavity) * (1. - 0.45 * pucker);
 
-            let into_tongue = y - tongue_tip - x * x / 75.;
-            let tongue =
-                TONGUE * mix(0.6, 1., smoothstep(0., 5., into_tongue)) * mix(0.65, 1., tongue_out);
-            let tongue = with_alpha(
-                tongue,
-                smoothstep(-1., 1.5, into_tongue) * smoothstep(0., 0.4, blend.tongue),
-            );
-            inside = over(tongue, inside);
-
-            // The lower row curves back into the dark, and the upper row shades its tops.
-            let down_tooth = y - lower_edge + x * x / 260.;
-            let lower = BASIS
-                .teeth
-                .sample(BITE + Vec2::new(x * zoom / 0.78, -down_tooth * 2.3));
-            let lit = 0.82
-                * smoothstep(44., 4., x.abs())
-                * mix(0.6, 1., smoothstep(0., 3., y - upper_edge));
-            inside = over(
-                (lower * lit).with_w(lower.w) * (1. - tongue_out * tongue.w),
-                inside,
-            );
-            inside = over(
-                BASIS
+            let into_tongue = y - tongue_tip - x * x * (1. / 75.);
+            let tongue = smoothstep(-1., 1.5, into_tongue) * tongue_shows;
+            if tongue > 0. {
+                let lit = mix(0.6, 1., smoothstep(0., 5., into_tongue)) * mix(0.65, 1., tongue_out);
+                inside = over(with_alpha(TONGUE * lit, tongue), inside);
+            }
+            let down_tooth = y - lower_edge + x * x * (1. / 260.);
+            if down_tooth > -2. {
+                // The lower row curves back into the dark, and the upper row shades its tops.
+                let lower = BASIS
                     .teeth
-                    .sample(BITE + Vec2::new(x, y - upper_edge) * zoom),
-                inside,
-            );
+                    .sample(BITE + Vec2::new(x * zoom * 1.28, -down_tooth * 2.3));
+                let lit =
+                    smoothstep(46., 4., x.abs()) * mix(0.6, 1., smoothstep(0., 3., y - upper_edge));
+                let lower = (lower * LOWER_TEETH * lit).with_w(lower.w);
+                inside = over(lower * (1. - tongue_out * tongue), inside);
+            }
+            if y < upper_edge + 2. {
+                inside = over(
+                    BASIS
+                        .teeth
+                        .sample(BITE + Vec2::new(x, y - upper_edge) * zoom),
+                    inside,
+                );
+            }
 
             let under_lip = mix(0.55, 1., smoothstep(-0.5, 4.5, at.y - top));
             let corners = 1. - 0.72 * smoothstep(0.24, 0.53, (across - 0.5).abs());

@@ -139,7 +139,7 @@ impl Outline {
     /// From 0 at the left corner to 1 at the right.
     #[inline]
     pub fn across(&self, x: f32) -> f32 {
-        (x - self.left) / self.width
+        (x - self.left) * self.width.recip()
     }
 
     /// The y of the upper and lower edge.

@@ -1,14 +1,27 @@
-//! The inner loops: triangles to spans, and spans to pixels, in fixed point.
+//! The inner loops: triangles to spans, and spans to pixels.
 
-use glam::{IVec4, Vec2, Vec4};
+use std::sync::LazyLock;
+
+use bytemuck::cast;
+use glam::{Vec2, Vec4};
+use wide::{f32x4, u8x16, u16x8};
 
 use crate::portrait::basis::{SHADING_HEIGHT, SHADING_WIDTH};
 
-const ONE: f32 = 65536.;
-/// Entries in a table of gains. Its middle is no change.
+/// Places are resolved to sixteenths of a texel.
+const FINE: usize = 16;
+/// Entries in a table of gains: four for each step of shading, with no change in the middle.
 pub(super) const GAINS: usize = 1024;
-/// Shading is summed with this many fractional bits.
-pub(super) const SHADING_BITS: u32 = 6;
+/// The gain that changes nothing.
+pub(super) const UNIT_GAIN: u16 = 4096;
+
+/// For each place between four texels, the weights of the upper pair and of the lower.
+static BILINEAR: LazyLock<[[u16x8; 2]; FINE * FINE]> = LazyLock::new(|| {
+    std::array::from_fn(|place| {
+        let (x, y) = (place % FINE, place / FINE);
+        [FINE - y, y].map(|row| cast([FINE - x, x].map(|column| [(row * column) as u16; 4])))
+    })
+});
 
 #[derive(Clone, Copy)]
 pub(super) struct Corner {
@@ -17,102 +30,117 @@ pub(super) struct Corner {
     pub source: Vec4,
 }
 
+/// What triangles are filled from.
+pub(super) struct Source<'a> {
+    /// A square of RGBA texels.
+    pub texels: &'a [u8],
+    pub side: usize,
+    /// Steps of shading from 0 to 255.
+    pub shading: &'a [u16],
+    pub gains: &'a [[u16; 4]; GAINS],
+}
+
+impl Source<'_> {
+    /// Draws one triangle into a square of pixels.
+    pub fn draw<const SHADED: bool>(
+        &self,
+        pixels: &mut [[u8; 4]],
+        side: usize,
+        corners: [&Corner; 3],
+    ) {
+        let ends = [self.side, self.side, SHADING_WIDTH, SHADING_HEIGHT];
+        let last = f32x4::from(ends.map(|end| ((end - 1) * FINE - 1) as i32 as f32));
+        let (bilinear, shading) = (&*BILINEAR, bytemuck::cast_slice(self.shading));
+        spans(pixels, side, corners, |span, mut at, step| {
+            for pixel in span {
+                let place = at.fast_max(f32x4::ZERO).fast_min(last).fast_trunc_int();
+                let [x, y, s, t] = cast::<_, [u32; 4]>(place).map(|fine| fine as usize);
+                let texels =
+                    &self.texels[(y / FINE * self.side + x / FINE) * 4..][..self.side * 4 + 8];
+                let [upper, lower] = bilinear[y % FINE * FINE + x % FINE];
+                let columns = widen(texels) * upper + widen(&texels[self.side * 4..]) * lower;
+                let [left, right]: [u64; 2] = cast(columns);
+                let colour = columns + cast::<_, u16x8>([right, left]);
+                let gains = if SHADED {
+                    self.gains[shade(shading, s, t)]
+                } else {
+                    [UNIT_GAIN; 4]
+                };
+                let colour =
+                    cast((colour.mul_keep_high(cast([gains; 2])) + u16x8::splat(8)) >> 4_u32);
+                *pixel = cast::<_, [[u8; 4]; 4]>(u8x16::narrow_i16x8(colour, colour))[0];
+                at += step;
+            }
+        });
+    }
+}
+
+/// The first two texels, as 16-bit lanes.
+#[inline(always)]
+fn widen(texels: &[u8]) -> u16x8 {
+    let pair = u64::from_ne_bytes(texels.first_chunk().copied().unwrap_or_default());
+    u16x8::from_u8x16_low(cast([pair, 0]))
+}
+
+/// The index of the gains at a place. Two neighbouring cells are blended as halves of one word.
+#[inline(always)]
+fn shade(shading: &[u8], x: usize, y: usize) -> usize {
+    let cells = &shading[(y / FINE * SHADING_WIDTH + x / FINE) * 2..][..SHADING_WIDTH * 2 + 4];
+    let pair = |at: usize| u32::from_le_bytes([0, 1, 2, 3].map(|byte| cells[at + byte]));
+    let (across, down, fine) = ((x % FINE) as u32, (y % FINE) as u32, FINE as u32);
+    let columns = pair(0) * (fine - down) + pair(SHADING_WIDTH * 2) * down;
+    (columns.wrapping_mul((fine - across) << 16 | across) >> 22) as usize
+}
+
 /// Calls `span` with each row of pixels in a triangle, the first one's source and the step to the
-/// next, in 16.16 fixed point. Triangles that share an edge neither overlap nor leave a crack.
-#[inline]
-pub(super) fn fill(
+/// next, in sixteenths. Triangles that share an edge neither overlap nor leave a crack.
+#[inline(always)]
+fn spans(
     pixels: &mut [[u8; 4]],
     side: usize,
-    [mut a, mut b, mut c]: [Corner; 3],
-    mut span: impl FnMut(&mut [[u8; 4]], IVec4, IVec4),
+    mut corners: [&Corner; 3],
+    mut span: impl FnMut(&mut [[u8; 4]], f32x4, f32x4),
 ) {
-    let order = |a: Corner, b: Corner| if a.at.y <= b.at.y { (a, b) } else { (b, a) };
-    (a, b) = order(a, b);
-    (b, c) = order(b, c);
-    (a, b) = order(a, b);
+    for i in [0, 1, 0] {
+        let (a, b) = (corners[i], corners[i + 1]);
+        [corners[i], corners[i + 1]] = if a.at.y <= b.at.y { [a, b] } else { [b, a] };
+    }
+    let [a, b, c] = corners;
     let (ab, ac, bc) = (b.at - a.at, c.at - a.at, c.at - b.at);
     let area = ab.perp_dot(ac);
     if area.abs() < 1e-3 {
         return;
     }
-    let (to_b, to_c) = (
-        (b.source - a.source) * (ONE / area),
-        (c.source - a.source) * (ONE / area),
-    );
+    let [to_b, to_c] = [b, c].map(|corner| (corner.source - a.source) * (FINE as f32 / area));
     let (across, down) = (to_b * ac.y - to_c * ab.y, to_c * ab.x - to_b * ac.x);
-    let step = across.as_ivec4();
-    // `f32::ceil` is a library call on baseline x86-64.
-    let ceil = |x: f32| (4096 - (4096. - x.max(0.)) as i32).min(side as i32);
-    let long_slope = ac.x / ac.y;
-    for (from, to, slope) in [(a.at, b.at, ab.x / ab.y), (b.at, c.at, bc.x / bc.y)] {
-        for row in ceil(from.y)..ceil(to.y) {
-            let y = row as f32;
-            let long = ceil(a.at.x + long_slope * (y - a.at.y));
-            let short = ceil(from.x + slope * (y - from.y));
-            let (left, right) = (long.min(short), long.max(short));
-            if left < right {
-                let first = a.source * ONE + across * (left as f32 - a.at.x) + down * (y - a.at.y);
-                let row = &mut pixels[row as usize * side..];
-                span(
-                    &mut row[left as usize..right as usize],
-                    first.as_ivec4(),
-                    step,
-                );
-            }
+    let origin = a.source * FINE as f32 + 0.5;
+    let next_whole = |places: [f32; 4]| {
+        let inside = f32x4::from(places).fast_max(f32x4::splat(-0.25));
+        let rounded =
+            (inside.fast_min(f32x4::splat(side as i32 as f32 - 0.25)) + 0.5).fast_round_int();
+        rounded.to_array()
+    };
+    let [top, middle, bottom, _] = next_whole([a.at.y, b.at.y, c.at.y, 0.]);
+    let [long_slope, upper_slope, lower_slope] = [ac, ab, bc].map(|edge| edge.x / edge.y);
+    for row in top..bottom {
+        let y = row as f32;
+        let (from, slope) = if row < middle {
+            (a.at, upper_slope)
+        } else {
+            (b.at, lower_slope)
+        };
+        let edges = [
+            a.at.x + long_slope * (y - a.at.y),
+            from.x + slope * (y - from.y),
+            0.,
+            0.,
+        ];
+        let [long, short, ..] = next_whole(edges);
+        let (left, right) = (long.min(short), long.max(short));
+        let first = origin + across * (left as f32 - a.at.x) + down * (y - a.at.y);
+        let start = row as usize * side;
+        if let Some(pixels) = pixels.get_mut(start + left as usize..start + right as usize) {
+            span(pixels, first.to_array().into(), across.to_array().into());
         }
     }
-}
-
-/// A square texture's colour at a place in 16.16 fixed point, as 16-bit lanes: red, blue, green, alpha.
-#[inline(always)]
-pub(super) fn bilinear(texels: &[[u8; 4]], side: usize, x: i32, y: i32) -> u64 {
-    const LANES: u64 = 0x00ff_00ff_00ff_00ff;
-    let last = ((side as i32 - 1) << 16) - 1;
-    let (x, y) = (x.max(0).min(last) as usize, y.max(0).min(last) as usize);
-    let texels = &texels[(y >> 16) * side + (x >> 16)..][..side + 2];
-    let spread = |texel| {
-        let texel = u64::from(u32::from_le_bytes(texel));
-        (texel | texel << 24) & LANES
-    };
-    let lerp = |a: u64, b: u64, t: usize| {
-        let moved = b.wrapping_sub(a).wrapping_mul((t as u64 >> 8) & 255);
-        (a << 8)
-            .wrapping_add(moved)
-            .wrapping_add(0x0080_0080_0080_0080)
-            >> 8
-            & LANES
-    };
-    let row = |first: usize| lerp(spread(texels[first]), spread(texels[first + 1]), x);
-    lerp(row(0), row(side), y)
-}
-
-#[inline(always)]
-pub(super) fn pack(lanes: u64) -> [u8; 4] {
-    ((lanes | lanes >> 24) as u32).to_le_bytes()
-}
-
-/// The index into a table of gains for a place in the shading, in 16.16 fixed point.
-#[inline(always)]
-pub(super) fn shade(shading: &[i16], x: i32, y: i32) -> usize {
-    let x = x.clamp(0, ((SHADING_WIDTH as i32 - 1) << 16) - 1);
-    let y = y.clamp(0, ((SHADING_HEIGHT as i32 - 1) << 16) - 1);
-    let cells =
-        &shading[(y >> 16) as usize * SHADING_WIDTH + (x >> 16) as usize..][..SHADING_WIDTH + 2];
-    let lerp = |a: i32, b: i32, t: i32| {
-        (a << 6).wrapping_add(b.wrapping_sub(a).wrapping_mul(t >> 10 & 63))
-    };
-    let row = |first: usize| lerp(cells[first].into(), cells[first + 1].into(), x);
-    let half_steps = lerp(row(0), row(SHADING_WIDTH), y) >> (12 + SHADING_BITS - 1);
-    (half_steps + GAINS as i32 / 2).clamp(0, GAINS as i32 - 1) as usize
-}
-
-/// Multiplies red, green and blue by gains of which 256 is no change.
-#[inline(always)]
-pub(super) fn pack_shaded(lanes: u64, gains: [u16; 4]) -> [u8; 4] {
-    let channel = |shift: u32, gain: u16| {
-        ((u32::from((lanes >> shift) as u8) * u32::from(gain)) >> 8).min(255)
-    };
-    let alpha = (lanes >> 48) as u32;
-    (channel(0, gains[0]) | channel(32, gains[1]) << 8 | channel(16, gains[2]) << 16 | alpha << 24)
-        .to_le_bytes()
 }

@@ -1,6 +1,6 @@
 //! The portrait's own pixels, warped and shaded.
 
-use glam::{Affine2, Vec2, Vec3, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use resonant_mind::Frame;
 
 use super::{
@@ -8,7 +8,7 @@ use super::{
     layer::Canvas,
     mesh::{Mesh, Posed},
     opening::MOUTH,
-    raster::{self, Corner, GAINS, SHADING_BITS},
+    raster::{Corner, GAINS, Source, UNIT_GAIN},
     survey::Survey,
 };
 use crate::{
@@ -24,11 +24,21 @@ const SEAM_CLEARANCE: [f32; 2] = [-1., 1.8];
 /// Texels for each pixel. Bilinear sampling at twice the size is as sharp as bicubic, and cheaper.
 const ZOOM: usize = 2;
 
+/// Shading is summed with this many fractional bits.
+const SHADING_BITS: u32 = 6;
+
+/// Working memory for [`Skin::draw`].
+#[derive(Default)]
+pub(super) struct Scratch {
+    corners: Vec<Corner>,
+    shading: Vec<u16>,
+}
+
 pub(super) struct Skin {
     texels: Vec<u8>,
     side: usize,
     to_texels: Affine2,
-    /// Red, green and blue gains for each half step of shading.
+    /// Red, green and blue gains for each quarter step of shading.
     gains: [[u16; 4]; GAINS],
 }
 
@@ -59,13 +69,12 @@ impl Skin {
         mesh: &Mesh,
         posed: &Posed,
         blend: &Blend,
-        shading: &mut Vec<i16>,
+        Scratch { corners, shading }: &mut Scratch,
     ) {
         sum_shading(blend, shading);
         let parted = smoothstep(1., 5., MOUTH.gap(&posed.vertices, 20));
         let to_pixels = canvas.to_pixels;
-        let corner = |vertex: u16| {
-            let vertex = usize::from(vertex);
+        let corner = |vertex: usize| {
             let mut source = mesh.rest[vertex];
             if vertex < 2 * MOUTH.last() {
                 let from_middle = ((vertex % MOUTH.last()) as f32 - 20.).abs();
@@ -81,45 +90,55 @@ impl Skin {
                 source: Vec4::new(texel.x, texel.y, shade.x, shade.y),
             }
         };
-        let texels = self.texels.as_chunks().0;
-        let shaded_area = Vec2::new(SHADING_WIDTH as f32, SHADING_HEIGHT as f32);
-        let in_shading = |c: &Corner| {
-            let at = Vec2::new(c.source.z, c.source.w);
-            ((at / shaded_area - 0.5) * 2.).length_squared() < 1.
+        corners.clear();
+        corners.extend((0..mesh.rest.len()).map(corner));
+        let source = Source {
+            texels: &self.texels,
+            side: self.side,
+            shading,
+            gains: &self.gains,
         };
+        let radii = Vec2::new(SHADING_WIDTH as f32, SHADING_HEIGHT as f32) / 2.;
+        let in_shading = |c: &&Corner| (c.source.zw() * radii.recip() - 1.).length_squared() < 1.;
         for triangle in &mesh.triangles {
-            let corners = triangle.map(corner);
-            let shaded = corners.iter().any(in_shading);
-            raster::fill(canvas.pixels, canvas.side, corners, |span, mut at, step| {
-                for pixel in span {
-                    let colour = raster::bilinear(texels, self.side, at.x, at.y);
-                    *pixel = if shaded {
-                        raster::pack_shaded(colour, self.gains[raster::shade(shading, at.z, at.w)])
-                    } else {
-                        raster::pack(colour)
-                    };
-                    at = at.wrapping_add(step);
-                }
-            });
+            let corners = triangle.map(|vertex| &corners[usize::from(vertex)]);
+            if corners.iter().any(in_shading) {
+                source.draw::<true>(canvas.pixels, canvas.side, corners);
+            } else {
+                source.draw::<false>(canvas.pixels, canvas.side, corners);
+            }
         }
     }
 }
 
-fn sum_shading(blend: &Blend, sum: &mut Vec<i16>) {
-    sum.clear();
-    sum.resize(SHADING_WIDTH * SHADING_HEIGHT, 0);
-    for (y, sum) in sum.chunks_exact_mut(SHADING_WIDTH).enumerate() {
+fn sum_shading(blend: &Blend, steps: &mut Vec<u16>) {
+    steps.resize(SHADING_WIDTH * SHADING_HEIGHT, 0);
+    for (y, steps) in steps
+        .as_chunks_mut::<SHADING_WIDTH>()
+        .0
+        .iter_mut()
+        .enumerate()
+    {
         let share = mouth_share(SHADING_CORNER.y + y as f32);
+        let mut sums = [1_i16 << (SHADING_BITS - 1); SHADING_WIDTH];
         for (shading, [upper, lower]) in BASIS.shading.iter().zip(blend.weights) {
             let weight = mix(upper, lower, share);
             // Folds that the portrait has are never exactly where the basis has them.
             let weight = if weight < 0. { weight * 0.4 } else { weight };
             let weight = (weight * (1 << SHADING_BITS) as f32) as i16;
-            if weight != 0 && !shading.is_empty() {
-                for (sum, &step) in sum.iter_mut().zip(&shading[y * SHADING_WIDTH..]) {
+            if let Some(row) = shading
+                .as_chunks::<SHADING_WIDTH>()
+                .0
+                .get(y)
+                .filter(|_| weight != 0)
+            {
+                for (sum, &step) in sums.iter_mut().zip(row) {
                     *sum = sum.saturating_add(i16::from(step).wrapping_mul(weight));
                 }
             }
+        }
+        for (step, sum) in steps.iter_mut().zip(sums) {
+            *step = ((sum >> SHADING_BITS).clamp(-128, 127) + 128) as u16;
         }
     }
 }
@@ -135,9 +154,13 @@ fn gains(survey: &Survey) -> [[u16; 4]; GAINS] {
     let channels =
         (Vec3::ONE - (hue - 1.) * mix(0.5, 1.3, pale)).clamp(Vec3::splat(0.7), Vec3::splat(1.3));
     std::array::from_fn(|index| {
-        let log = strength * (index as f32 - GAINS as f32 / 2.) / (2. * SHADING_STEPS);
-        let gain = (channels * deepest * (log / deepest).tanh()).exp() * 256. + 0.5;
-        gain.extend(256.).to_array().map(|gain| gain as u16)
+        let log = strength * (index as f32 - GAINS as f32 / 2.) / (4. * SHADING_STEPS);
+        let gains = (channels * deepest * (log / deepest).tanh())
+            .exp()
+            .extend(1.);
+        (gains * f32::from(UNIT_GAIN))
+            .to_array()
+            .map(|gain| gain as u16)
     })
 }
 

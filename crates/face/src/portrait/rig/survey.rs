@@ -15,9 +15,6 @@ use crate::{
     },
 };
 
-/// Inner lips that are further apart than this show something between them.
-const PARTED: f32 = 3.5;
-
 pub(super) struct Survey<'a> {
     framed: &'a Pyramid<'a>,
     pub to_frame: Affine2,
@@ -51,7 +48,7 @@ impl<'a> Survey<'a> {
             depths: landmarks.points.map(|point| point[2] / scale),
             irises: (landmarks.irises)
                 .map(|(at, radius)| (to_face.transform_point2(at), radius / scale)),
-            mouth_is_open: points[LOWER_LIP[0][5]].y - points[UPPER_LIP[0][5]].y > PARTED,
+            mouth_is_open: lips_are_parted(&face, &points),
             points,
             face,
             cheeks,
@@ -109,6 +106,18 @@ impl<'a> Survey<'a> {
         )
     }
 
+    /// How much darker the line between the lips is than the lips, as a share of their brightness.
+    pub fn mouth_contrast(&self) -> f32 {
+        let contrasts = (1..10).map(|i| {
+            let [top, bottom] = [UPPER_LIP, LOWER_LIP].map(|lip| self.points[lip[0][i]]);
+            let column = (0..=12)
+                .map(|step| (top - Vec2::Y * 4.).lerp(bottom + Vec2::Y * 5., step as f32 / 12.));
+            let lumas = column.map(|at| luma(self.face.sample(at)) + 0.02);
+            1. - percentile(lumas.clone(), 0.) / percentile(lumas, 1.)
+        });
+        percentile(contrasts, 0.5)
+    }
+
     /// Moves the inner lips to the darkest line near them, and respaces the rows behind.
     fn snap_lips(&mut self) {
         let points = &mut self.points;
@@ -142,6 +151,26 @@ impl<'a> Survey<'a> {
             }
         }
     }
+}
+
+/// The model often leaves a small gap between shut lips, so one only counts if teeth show in it.
+fn lips_are_parted(face: &Grid<Vec4>, points: &[Vec2]) -> bool {
+    let edges = |i: usize| [UPPER_LIP, LOWER_LIP].map(|lip| points[lip[0][i]]);
+    let teeth = (3..8).map(|i| {
+        let [top, bottom] = edges(i);
+        let (middle, reach) = (top.midpoint(bottom), top.distance(bottom) / 2. + 2.5);
+        let light = |y: f32| luma(face.sample(middle + Vec2::Y * y)) + 0.02;
+        let darkest = |side: f32| {
+            percentile(
+                (0..=6).map(|step| light(side * mix(1., reach, step as f32 / 6.))),
+                0.,
+            )
+        };
+        light(0.) / darkest(-1.).max(darkest(1.))
+    });
+    let [top, bottom] = edges(5);
+    let gap = bottom.y - top.y;
+    gap > 7.5 || (gap > 3. && percentile(teeth, 0.5) > 1.2)
 }
 
 /// The whole steps from `middle` that lie within `radius`.
