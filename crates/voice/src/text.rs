@@ -32,14 +32,14 @@ type Rules = std::sync::LazyLock<Vec<Rule>>;
 static TIDYING: Rules = Rules::new(|| {
     vec![
         Rule::new(r"[&+=@%]", |found| {
-            Some(match &found.groups[0] {
+            let word = match &found.groups[0] {
                 "&" => " and ",
                 "+" => " plus ",
                 "=" => " equals ",
                 "@" => " at ",
                 _ => " percent ",
-            })
-            .map(String::from)
+            };
+            Some(word.into())
         }),
         Rule::fixed(r"[—()\[\]{}]|--+| - ", ", "),
         Rule::fixed(r#"[^A-Za-z'".,;:!?-]+"#, " "),

@@ -3,7 +3,7 @@
 use resonant_mind::{TimedViseme, Viseme};
 
 /// A gap between words that lasts longer than this, in seconds, is a pause.
-const LONGEST_JOIN: f32 = 0.16;
+const LONGEST_JOIN: f32 = 0.2;
 
 /// An IPA symbol, and the number of samples that it lasts.
 pub(crate) type TimedSymbol = (char, usize);
@@ -17,19 +17,17 @@ pub(crate) fn timed_visemes(symbols: &[TimedSymbol], sample_rate: u32) -> Vec<Ti
     for (index, &(symbol, samples)) in symbols.iter().enumerate() {
         let before = symbols[..index].last().map(|&(symbol, _)| symbol);
         let after = symbols.get(index + 1).map(|&(symbol, _)| symbol);
-        let start = now;
         now += samples;
         let viseme = match (symbol, after) {
-            // These take the shape of the vowel that follows, which starts early.
+            // These take the shape of the sound that follows, which starts early.
             ('ˈ', _) => {
                 stressed = true;
                 continue;
             }
             ('ˌ' | 'h', _) => continue,
-            (' ', _) if seconds(samples) <= LONGEST_JOIN => {
-                if let Some(last) = visemes.last_mut() {
-                    last.end = seconds(start + samples / 2);
-                }
+            (' ', _)
+                if before.is_some_and(char::is_alphabetic) && seconds(samples) <= LONGEST_JOIN =>
+            {
                 continue;
             }
             ('ː', _) => before.map_or(Viseme::Sil, shape),
@@ -93,7 +91,7 @@ mod tests {
             (Viseme::Sil, 0.1, false),
             (Viseme::Pp, 0.2, false),
             (Viseme::Ou, 0.5, true),
-            (Viseme::Nn, 0.65, false),
+            (Viseme::Nn, 0.6, false),
             (Viseme::Ch, 0.9, false),
             (Viseme::Ih, 1.1, false),
             (Viseme::Pp, 1.2, false),

@@ -3,8 +3,7 @@
 use std::{collections::HashMap, f32::consts::TAU, fs, path::Path, sync::LazyLock};
 
 use ort::{
-    ep::CPU,
-    session::Session,
+    session::{RunOptions, Session},
     value::{Tensor, TensorRef},
 };
 use resonant_mind::{Error, ErrorKind};
@@ -22,6 +21,12 @@ const CHANNELS: usize = 192;
 /// More frames than the longest sentence has.
 const NOISE_LENGTH: usize = 2048;
 
+/// Given a sentence of only a word or two, these voices babble for seconds.
+const NEED_A_LEAD_IN: [&str; 1] = ["norman"];
+/// "Then he turned around." It is said before a short sentence, and cut off again.
+const LEAD_IN: &str = "ðˈɛn hiː tˈɜːnd ɐɹˈaʊnd. ";
+const SHORT_SENTENCE: usize = 30;
+
 /// Gaussian noise that every line shares.
 static NOISE: LazyLock<Vec<f32>> = LazyLock::new(|| {
     let mut random = fastrand::Rng::with_seed(1);
@@ -32,6 +37,7 @@ static NOISE: LazyLock<Vec<f32>> = LazyLock::new(|| {
 pub(super) struct Model {
     session: Session,
     config: Config,
+    needs_lead_in: bool,
 }
 
 #[derive(Deserialize)]
@@ -64,18 +70,34 @@ impl Model {
             .map_err(ErrorKind::ModelCorrupt.about(corrupt()))?;
         let builder = store.onnx_session(1)?;
         let open = || {
-            // An arena would hold on to the memory of each voice's longest sentence.
             builder
-                .with_execution_providers([CPU::default().with_arena_allocator(false).build()])?
                 .with_memory_pattern(false)?
                 .commit_from_memory(&bytes)
         };
         let session = open().map_err(ErrorKind::ModelCorrupt.about(corrupt()))?;
-        Ok(Self { session, config })
+        Ok(Self {
+            session,
+            config,
+            needs_lead_in: NEED_A_LEAD_IN.contains(&name),
+        })
     }
 
     /// Voices eSpeak IPA, taking `duration` times as long as usual.
     pub fn say(&mut self, ipa: &str, duration: f32) -> Result<Said, Error> {
+        if !self.needs_lead_in || ipa.chars().count() >= SHORT_SENTENCE {
+            return self.say_alone(ipa, duration);
+        }
+        let mut said = self.say_alone(&format!("{LEAD_IN}{ipa}"), duration)?;
+        // The start mark goes too, and the space after the lead-in stays.
+        let cut = said
+            .symbols
+            .drain(..LEAD_IN.chars().count().min(said.symbols.len()));
+        let cut: usize = cut.map(|(_, samples)| samples).sum();
+        said.samples.drain(..cut.min(said.samples.len()));
+        Ok(said)
+    }
+
+    fn say_alone(&mut self, ipa: &str, duration: f32) -> Result<Said, Error> {
         let ids = &self.config.phoneme_id_map;
         let (symbols, ids): (Vec<char>, Vec<i64>) = format!("^{ipa}")
             .chars()
@@ -88,7 +110,7 @@ impl Model {
             .run(ids, duration)
             .map_err(ErrorKind::ModelFailed.about("the voice failed"))?;
         let lengths = frames.iter().map(|&n| n as usize * SAMPLES_PER_FRAME);
-        let symbols = share_blanks(symbols.into_iter().zip(lengths));
+        let symbols = absorb_blanks(symbols.into_iter().zip(lengths));
         Ok(Said { samples, symbols })
     }
 
@@ -103,32 +125,30 @@ impl Model {
             let values = &NOISE[..channels * NOISE_LENGTH];
             TensorRef::from_array_view(([1, channels, NOISE_LENGTH], values))
         };
-        let outputs = self.session.run(ort::inputs![
+        // Otherwise each voice would hold on to the memory of its longest sentence.
+        let mut options = RunOptions::new()?;
+        options.set("memory.enable_memory_arena_shrinkage", "cpu:0")?;
+        let inputs = ort::inputs![
             "input_lengths" => Tensor::from_array(([1], vec![ids.len() as i64]))?,
             "input" => Tensor::from_array(([1, ids.len()], ids))?,
             "scales" => Tensor::from_array(([3], scales))?,
             graph::RHYTHM_NOISE => noise(2)?,
             graph::SOUND_NOISE => noise(CHANNELS)?,
-        ])?;
+        ];
+        let outputs = self.session.run_with_options(inputs, &options)?;
         let floats = |name: &str| outputs[name].try_extract_tensor().map(|(_, v)| v.to_vec());
         Ok((floats("output")?, floats(graph::LENGTHS)?))
     }
 }
 
-/// A blank is the passage from one sound to the next, so each gets half of it.
-fn share_blanks(symbols: impl Iterator<Item = TimedSymbol>) -> Vec<TimedSymbol> {
-    let mut shared: Vec<TimedSymbol> = Vec::new();
-    let mut carried = 0;
-    for (symbol, samples) in symbols {
-        match shared.last_mut() {
-            Some((_, last)) if symbol == BLANK => {
-                carried = samples / 2;
-                *last += samples - carried;
-            }
-            _ => shared.push((symbol, samples + std::mem::take(&mut carried))),
-        }
-    }
-    shared
+/// The voices start each sound during the blank before it, so the blank's time is that sound's.
+fn absorb_blanks(symbols: impl Iterator<Item = TimedSymbol>) -> Vec<TimedSymbol> {
+    let mut pending = 0;
+    let absorb = |(symbol, samples)| {
+        pending += samples;
+        (symbol != BLANK).then(|| (symbol, std::mem::take(&mut pending)))
+    };
+    symbols.filter_map(absorb).collect()
 }
 
 /// Reads the file in `folder` that has this extension.

@@ -33,6 +33,19 @@ const NOTATION: [(&str, &str); 13] = [
     ("ᵊ", "ə"),
 ];
 
+/// The dictionary would spell these out, or give them no syllable. Repeated letters count once.
+const INTERJECTIONS: [(&str, &str); 9] = [
+    ("br", "bˈɜː"),
+    ("gr", "ɡɹˈɜː"),
+    ("heh", "hˈɛ"),
+    ("hm", "hˈəm"),
+    ("hmph", "hˈʌmf"),
+    ("m", "ˈəm"),
+    ("sh", "ʃˈʊʃ"),
+    ("tsk", "tˈɪsk"),
+    ("ugh", "ˈʌɡ"),
+];
+
 static G2P: LazyLock<Result<G2p, Error>> = LazyLock::new(|| {
     G2p::new(Dialect::British, OovFallback::Neural)
         .map_err(ErrorKind::ModelCorrupt.about("cannot load the pronouncing dictionary"))
@@ -76,6 +89,9 @@ fn is_word(token: &PhonemeToken) -> bool {
 
 fn word(token: &PhonemeToken, next: Option<&PhonemeToken>) -> String {
     let spelling = token.text.to_lowercase();
+    if let Some(ipa) = interjection(&spelling) {
+        return ipa.into();
+    }
     let mut ipa = respell(&token.phonemes);
     if spelling.starts_with('a') && ipa.starts_with('ə') && !ipa.starts_with("əʊ") {
         ipa = ipa.replacen('ə', "ɐ", 1);
@@ -94,6 +110,13 @@ fn word(token: &PhonemeToken, next: Option<&PhonemeToken>) -> String {
         ipa.push('ɹ');
     }
     ipa
+}
+
+fn interjection(spelling: &str) -> Option<&'static str> {
+    let mut letters: Vec<char> = spelling.chars().collect();
+    letters.dedup();
+    let matches = |(word, _): &&(&str, _)| spelling.len() > 1 && word.chars().eq(letters.clone());
+    INTERJECTIONS.iter().find(matches).map(|&(_, ipa)| ipa)
 }
 
 fn respell(phonemes: &str) -> String {
@@ -130,6 +153,7 @@ mod tests {
             ("beer", "bˈiə"),
             ("social", "sˈəʊʃəl"),
             ("square", "skwˈeə"),
+            ("Hmmm", "hˈəm"),
             ("far away", "fˈɑːɹ ɐwˈeɪ"),
         ] {
             assert_eq!(sentences(word).unwrap(), [format!("{espeak}.")]);
@@ -140,5 +164,22 @@ mod tests {
     fn letters_are_named_and_sentences_keep_their_marks() {
         let sentences = sentences("Six a.m. sharp? Well... \"fine\"!").unwrap();
         assert_eq!(sentences, ["sˈɪks ˌeɪˈɛm ʃˈɑːp?", "wˈɛl, fˈaɪn!"]);
+    }
+
+    #[test]
+    fn any_spelt_out_text_gives_bounded_sentences() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let characters = b"aeiostnAIS    ''\".,;:!?--";
+        for _ in 0..150 {
+            let character = |_| char::from(characters[random.usize(..characters.len())]);
+            let text: String = (0..16).map(character).collect();
+            for sentence in sentences(&text).unwrap() {
+                assert!(sentence.starts_with(char::is_alphabetic), "{text:?}");
+                assert!(!sentence.contains(char::is_uppercase), "{text:?}");
+            }
+        }
+        let endless = sentences(&"on and ".repeat(100)).unwrap();
+        let longest = endless.iter().map(|s| s.chars().count()).max();
+        assert!(longest < Some(MAX_SYMBOLS + MAX_WORD_SYMBOLS + 3));
     }
 }

@@ -1,4 +1,4 @@
-//! Titles and other short forms.
+//! Titles, other short forms, and capitals.
 
 use loqui_g2p::numbers::{cardinal, ordinal};
 
@@ -42,6 +42,12 @@ const COUNTED: [&str; 9] = [
     "Act", "Book", "Chapter", "Level", "Mark", "Part", "Phase", "Volume", "War",
 ];
 
+/// Short words that are put in capitals for emphasis.
+const STRESSED: [&str; 16] = [
+    "ALL", "AND", "ARE", "DID", "DO", "GET", "HER", "HIM", "HIS", "IS", "ME", "MINE", "MY", "NOT",
+    "NOW", "YOU",
+];
+
 pub(super) static RULES: Rules = Rules::new(|| {
     vec![
         Rule::new(r"\bSt\b\.?", |found| {
@@ -76,6 +82,12 @@ pub(super) static RULES: Rules = Rules::new(|| {
                 word if is_capitalised(word) => Some(format!("the {}", ordinal(number))),
                 _ => None,
             }
+        }),
+        // Shouted words would be spelt out like "FBI".
+        Rule::new(r"\b[A-Z][A-Z']+\b(?:,? [A-Z][A-Z']*\b)*", |found| {
+            let capitals = &found.groups[0];
+            let shouted = capitals.len() > 4 || STRESSED.contains(&capitals);
+            shouted.then(|| capitals.to_lowercase())
         }),
     ]
 });

@@ -1,0 +1,97 @@
+use std::f32::consts::TAU;
+
+use resonant_mind::{Audio, Emotion, Error, ErrorKind, Media, Senses, Voice};
+
+use crate::{PIPER, SENSES, say, word_errors};
+
+fn hear(audio: Audio) -> Result<String, Error> {
+    let mut media = Media::default();
+    media.audio = Some(audio);
+    Ok(SENSES.perceive(&media)?.speech)
+}
+
+/// `RESONANT_LINES` names a file of other lines to measure.
+#[test]
+#[expect(clippy::print_stdout, reason = "the docs quote this figure")]
+fn whisper_reads_our_own_speech_with_few_word_errors() {
+    let lines = match std::env::var_os("RESONANT_LINES") {
+        Some(path) => std::fs::read_to_string(path).unwrap(),
+        None => include_str!("lines.txt").into(),
+    };
+    let lines: Vec<&str> = lines.lines().collect();
+    let voices = PIPER.names();
+    let (mut errors, mut words) = (0, 0);
+    for (first, voice) in voices.iter().enumerate() {
+        for (index, line) in lines.iter().enumerate().skip(first).step_by(voices.len()) {
+            let emotion = Emotion::ALL[index % Emotion::ALL.len()];
+            let heard = hear(say(line, voice, emotion).audio).unwrap();
+            let (wrong, said) = word_errors::count(line, &heard);
+            if wrong > 0 {
+                println!("{voice}, {wrong} wrong: {line} / {heard}");
+            }
+            errors += wrong;
+            words += said;
+        }
+    }
+    println!("{errors} errors in {words} words");
+    assert!(words > 0 && errors * 10 <= words);
+}
+
+#[test]
+fn long_quiet_sound_at_another_rate_is_heard_to_its_end() {
+    let [first, last] = ["Open the door.", "Close the window."].map(|line| {
+        let audio = say(line, "john", Emotion::Neutral).audio;
+        let doubled = audio.samples().iter().flat_map(|sample| [sample / 20.; 2]);
+        doubled.collect::<Vec<_>>()
+    });
+    let samples = [first, vec![0.; 62 * 44_100], last].concat();
+    let heard = hear(Audio::new(samples, 44_100)).unwrap();
+    let (errors, _) = word_errors::count("Open the door. Close the window.", &heard);
+    assert_eq!(errors, 0, "{heard}");
+}
+
+#[test]
+fn a_single_word_is_said_and_heard() {
+    let heard = hear(say("No.", "norman", Emotion::Neutral).audio).unwrap();
+    assert_eq!(word_errors::count("No.", &heard).0, 0, "{heard}");
+}
+
+#[test]
+fn silence_and_noise_are_not_words() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut hiss = move || random.f32() - 0.5;
+    let mut rumble = 0.;
+    let mut check = |name: &str, sound: &mut dyn FnMut(f32, f32) -> f32| {
+        let samples = (0..48_000).map(|n| sound(n as f32 / 16_000., hiss()));
+        let audio = Audio::new(samples.collect::<Vec<_>>(), 16_000);
+        assert_eq!(hear(audio).unwrap(), "", "{name}");
+    };
+    check("silence", &mut |_, _| 0.);
+    check("broken samples", &mut |_, hiss| hiss * f32::INFINITY);
+    check("hiss", &mut |_, hiss| hiss);
+    check("tone", &mut |t, _| (TAU * 440. * t).sin());
+    check("knocks", &mut |t, hiss| hiss * (-40. * (t % 0.6)).exp());
+    check("beeps", &mut |t, _| {
+        (TAU * 880. * t).sin() * (t * 2.).fract().round()
+    });
+    check("gusts", &mut |t, hiss| {
+        rumble += (hiss - rumble) * 0.05;
+        rumble * (t * 5.).sin()
+    });
+}
+
+#[test]
+fn odd_lengths_and_rates_are_silent_or_refused() {
+    for (length, rate) in [
+        (0, 16_000),
+        (1, 16_000),
+        (100, 1),
+        (9000, u32::MAX),
+        (401, 4001),
+    ] {
+        assert_eq!(hear(Audio::new(vec![0.3; length], rate)).unwrap(), "");
+    }
+    let error = hear(Audio::new(vec![0.3; 601 * 8000], 8000)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::BadInput);
+    assert!(error.to_string().contains("600 s"), "{error}");
+}
