@@ -5,7 +5,7 @@ mod measures;
 mod reader;
 
 use resonant_face::Landmarker;
-use resonant_mind::{EmotionWeights, Error, Frame};
+use resonant_mind::{Emotion, EmotionWeights, Error, Frame};
 use resonant_store::Store;
 
 pub use self::{
@@ -46,12 +46,12 @@ impl Sight {
             return Ok(None);
         };
         let rest = at_rest.map_or(Ok(None), |frame| self.measure(frame))?;
-        let expression = match &rest {
-            Some(rest) => description::of_familiar(&face.change_from(rest)),
-            None => description::of_stranger(&face.change_from(&self.reader.average)),
-        };
+        let weights = self.reader.read(&face, rest.as_ref());
+        let change = face.change_from(rest.as_ref().unwrap_or(&self.reader.average));
+        let emotional = weights.describe() != Emotion::Neutral.name();
+        let expression = description::describe(&change, rest.is_none(), emotional);
         Ok(Some(Seen {
-            weights: self.reader.read(&face, rest.as_ref()),
+            weights,
             expression,
         }))
     }

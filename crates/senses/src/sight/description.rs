@@ -16,17 +16,17 @@ const MARKED: f32 = 2.;
 /// People differ at rest, so a stranger must move this many times as far for it to count.
 const STRANGER_DOUBT: f32 = 1.7;
 
-/// Describes a change from the person's own face at rest.
-pub(super) fn of_familiar(change: &Measures) -> String {
-    describe(change, 1.)
+/// Describes a change from the person's own face at rest, or a stranger's from the average face.
+///
+/// When the change was read as `emotional`, movements of half the usual size will do.
+pub(super) fn describe(change: &Measures, stranger: bool, emotional: bool) -> String {
+    let doubt = if stranger { STRANGER_DOUBT } else { 1. };
+    movements_past(doubt, change)
+        .or_else(|| movements_past(doubt / 2., change).filter(|_| emotional))
+        .unwrap_or_else(|| "a still face".into())
 }
 
-/// Describes a change from the average face.
-pub(super) fn of_stranger(change: &Measures) -> String {
-    describe(change, STRANGER_DOUBT)
-}
-
-fn describe(change: &Measures, doubt: f32) -> String {
+fn movements_past(doubt: f32, change: &Measures) -> Option<String> {
     // Each part of the face is described by its clearest movement.
     let clearest = |movements: Vec<Movement>| {
         let shown = movements.into_iter().filter(|m| m.strength >= doubt);
@@ -38,11 +38,10 @@ fn describe(change: &Measures, doubt: f32) -> String {
         .flatten()
         .map(|movement| movement.words[usize::from(movement.strength >= MARKED * doubt)])
         .collect();
-    match words.split_last() {
-        None => "a still face".into(),
-        Some((only, [])) => (*only).into(),
-        Some((last, others)) => format!("{} and {last}", others.join(", ")),
-    }
+    Some(match words.split_last()? {
+        (only, []) => (*only).into(),
+        (last, others) => format!("{} and {last}", others.join(", ")),
+    })
 }
 
 struct Movement {
@@ -96,9 +95,11 @@ fn mouth(change: &Measures) -> Vec<Movement> {
     let curve = upper_inner.midpoint(lower_inner) - change.depth(MOUTH_CORNER);
     // A nod moves the lip too, but only a sneer also brings the brows down.
     let sneer = [(-change.depth(LIP_PEAK), 0.02), (-lift(change, INNER_BROW), 0.006)];
+    // Fear stretches the mouth too, but with wide eyes.
+    let smiling = [(width, 0.014), (curve, 0.006), (0.012 - change.eye_opening(), 0.003)];
     let smile = if width > 0.06 { "a broad smile" } else { "a smile" };
     vec![
-        movement(&[(width, 0.014), (curve, 0.006)], "a faint smile", smile),
+        movement(&smiling, "a faint smile", smile),
         movement(&[((left.y - right.y).abs(), 0.008)], "a slightly lopsided mouth", "a lopsided smirk"),
         movement(&[(-curve, 0.004)], "a slightly downturned mouth", "a downturned mouth"),
         movement(&[(-fullness, 0.006), (0.02 - gap, 0.008), (-width, 0.004)], "tight lips", "pressed lips"),

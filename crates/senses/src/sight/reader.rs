@@ -103,3 +103,24 @@ fn weigh(weights: &[f32], inputs: &[f32]) -> f32 {
 }
 
 const _: () = assert!(Measures::LENGTH.is_multiple_of(8) && Network::UNITS.is_multiple_of(8));
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shipped_weights_fit_the_networks() {
+        let shipped = include_bytes!("../../assets/expression.bin");
+        assert!(Reader::trained().to_bytes() == shipped, "run the trainer");
+    }
+
+    #[test]
+    fn a_face_and_its_mirror_image_read_alike() {
+        let (reader, mut random) = (Reader::trained(), fastrand::Rng::with_seed(1));
+        for _ in 0..100 {
+            let face = Measures(reader.average.0.map(|m| m + (random.f32() - 0.5) * 0.05));
+            let [direct, mirrored] = [face.mirrored(), face].map(|f| reader.read(&f, None));
+            assert!(direct.iter().all(|(e, w)| (w - mirrored[e]).abs() < 1e-3));
+        }
+    }
+}

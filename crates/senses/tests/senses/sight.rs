@@ -56,7 +56,7 @@ fn the_same_sound_with_other_pixels_is_another_observation() {
         assert!(observation.emotion.contains(emotion.name()));
         observation
     });
-    assert!(happy.speech.contains("wagon"), "{happy:?}");
+    assert!(happy.speech.contains("by noon"), "{happy:?}");
     assert_eq!(happy.speech, angry.speech);
     assert!(happy.expression.contains("smile"), "{happy:?}");
     assert!(angry.expression.contains("lowered brows"), "{angry:?}");
