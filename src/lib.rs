@@ -1,1 +1,185 @@
-//! x
+//! Socially aware NPCs for Bevy.
+//!
+//! An [`Agent`] **perceives** its partner's voice and face, **reasons** about what they believe,
+//! desire, intend and feel, weighs several replies, and **expresses** one as speech and a talking
+//! face, which the partner perceives in turn.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_resonant_minds::prelude::*;
+//!
+//! fn main() -> AppExit {
+//!     App::new()
+//!         .add_plugins((DefaultPlugins, ResonantMindsPlugins))
+//!         .add_systems(Startup, setup)
+//!         .run()
+//! }
+//!
+//! fn setup(mut commands: Commands, assets: Res<AssetServer>) {
+//!     let inn = commands.spawn(Conversation::new("A wet night at the inn.")).id();
+//!     commands
+//!         .spawn((
+//!             Agent::new(assets.load("personas/mara.persona.ron")),
+//!             Goals::from("Rent the room for at least 12 silver."),
+//!             TalkingHead::default(),
+//!             InConversation(inn),
+//!         ))
+//!         .observe(|line: On<LineStarted>| info!("{}", line.text));
+//!     commands
+//!         .spawn((Player::named("Tom"), InConversation(inn)))
+//!         .say("How much for a room?");
+//! }
+//! ```
+//!
+//! # Where to look
+//!
+//! | To | See |
+//! | --- | --- |
+//! | React to each stage of a turn | [`events`] |
+//! | Show a face on a node, a sprite or a mesh | [`TalkingHead`] |
+//! | Drive a face of your own | [`Animation`] |
+//! | Read what an agent makes of its partner | [`TheoryOfMind`] |
+//! | Set how much it thinks, and how it perceives | [`Reasoning`], [`Perception`] |
+//! | Check a line before it is spoken | [`NeedsReview`] |
+//! | Choose a model, a server or the model folder | [`Models`] |
+//! | Test your game's dialogue | [`Headless`], [`mind::ScriptedModel`] |
+//!
+//! # Cargo features
+//!
+//! All are on by default.
+//!
+//! | Feature | Brings |
+//! | --- | --- |
+//! | `embedded` | Language models inside the game, through llama.cpp |
+//! | `server` | Language models on OpenAI-compatible servers |
+//! | `emotion` | Emotion weights from words. Without it, faces and voices are neutral |
+//! | `voice` | Speech. Without it, a line lasts as long as it takes to read |
+//! | `portrait` | Talking faces from portraits |
+//! | `senses` | [`Perception::Media`] |
+//! | `audio` | Playback, through `bevy_kira_audio` |
+
+mod agent;
+mod assets;
+mod bridge;
+mod casting;
+mod commands;
+mod conversation;
+pub mod events;
+mod express;
+mod failure;
+mod headless;
+mod models;
+mod perceive;
+mod reason;
+mod recording;
+mod transcript;
+mod turn;
+
+use bevy::{app::PluginGroupBuilder, prelude::*};
+pub use resonant_face as face;
+pub use resonant_language::{EmbeddedModel, ModelChoice, ServerModel};
+pub use resonant_mind as mind;
+pub use resonant_store::{Progress, Step, Store};
+
+#[cfg(feature = "audio")]
+pub use self::express::{SpeechChannel, SpeechPlaybackPlugin};
+pub use self::{
+    agent::{Agent, Goals, Member, Memory, Player, StableId, TheoryOfMind},
+    assets::{PersonaAsset, ScenarioAsset},
+    commands::DialogueCommandsExt,
+    conversation::{Conversation, Ended, InConversation, Members, Stalled},
+    express::{Animation, Face, FaceTexturePlugin, Performance, Reactive, TalkingHead},
+    headless::Headless,
+    models::Models,
+    perceive::Perception,
+    reason::{NeedsReview, PromptTemplates, Reasoning},
+    recording::Recording,
+    transcript::{ListenerRecord, Seconds, Transcript, TurnRecord},
+};
+
+/// What most games need.
+pub mod prelude {
+    pub use resonant_mind::{Emotion, EmotionWeights, ErrorKind, Line, Persona, Thinking};
+
+    pub use crate::{
+        Agent, Conversation, DialogueCommandsExt, EmbeddedModel, Ended, Goals, InConversation,
+        Member, Members, Models, Perception, PersonaAsset, Player, Reasoning, ResonantMindsPlugins,
+        ResonantMindsSystems, ServerModel, Stalled, TalkingHead, TheoryOfMind, events::*,
+    };
+}
+
+/// Everything that a game with a window needs. Add it after `DefaultPlugins`.
+#[derive(Debug, Default)]
+pub struct ResonantMindsPlugins;
+
+impl PluginGroup for ResonantMindsPlugins {
+    fn build(self) -> PluginGroupBuilder {
+        let group = PluginGroupBuilder::start::<Self>()
+            .add(ConversationPlugin)
+            .add(FaceTexturePlugin);
+        #[cfg(feature = "audio")]
+        let group = group.add(SpeechPlaybackPlugin);
+        group
+    }
+}
+
+/// The turn loop. It needs only time and assets: it draws nothing and plays no sound.
+#[derive(Debug, Default)]
+pub struct ConversationPlugin;
+
+impl Plugin for ConversationPlugin {
+    fn build(&self, app: &mut App) {
+        use ResonantMindsSystems::*;
+        app.configure_sets(
+            Update,
+            (Prepare, Perceive, Reason, Express, Present).chain(),
+        )
+        .init_resource::<bridge::Bridge>()
+        .init_resource::<failure::Reported>()
+        .init_resource::<Models>()
+        .init_resource::<PromptTemplates>()
+        .add_plugins((assets::plugin, transcript::plugin, recording::plugin))
+        .add_systems(
+            Update,
+            (
+                (
+                    models::adopt,
+                    casting::seat,
+                    casting::report_broken_personas,
+                    turn::abandon,
+                    express::head::rig,
+                )
+                    .chain()
+                    .in_set(Prepare),
+                (perceive::start, perceive::receive)
+                    .chain()
+                    .in_set(Perceive),
+                (
+                    conversation::give_floor,
+                    reason::start,
+                    reason::receive,
+                    reason::receive_estimates,
+                )
+                    .chain()
+                    .in_set(Reason),
+                express::systems().in_set(Express),
+            ),
+        );
+    }
+}
+
+/// The stages of the loop, which run in this order in [`Update`].
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, SystemSet)]
+#[non_exhaustive]
+pub enum ResonantMindsSystems {
+    /// Personas and portraits are taken up, and turns that lost their members are dropped.
+    Prepare,
+    /// A finished line becomes each listener's observation.
+    Perceive,
+    /// The next speaker is chosen, and decides what to say.
+    Reason,
+    /// Lines are voiced and played, and faces move.
+    Express,
+    /// Faces are drawn and recorded.
+    Present,
+}

@@ -1,1 +1,13 @@
 //! Language models for Resonant Minds: embedded llama.cpp and OpenAI-compatible servers.
+//!
+//! Describe one with a [`ModelChoice`], and [`ModelChoice::load`] gives a
+//! [`LanguageModel`](resonant_mind::LanguageModel). Each back end is a cargo feature: `embedded`
+//! and `server`.
+
+mod choice;
+#[cfg(feature = "embedded")]
+mod embedded;
+#[cfg(feature = "server")]
+mod server;
+
+pub use choice::{EmbeddedModel, ModelChoice, ServerModel};

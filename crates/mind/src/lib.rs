@@ -1,15 +1,42 @@
 //! Personas, Theory of Mind and the model traits of Resonant Minds. Nothing here does I/O.
+//!
+//! A [`Reasoner`] turns one agent's [`View`] into a [`Proposal`], by asking a [`LanguageModel`].
 
 mod emotion;
+mod ensemble;
 mod error;
+mod history;
+mod language;
+mod line;
 mod media;
 mod models;
 mod observation;
+mod persona;
+mod prompt;
+mod reasoner;
+mod scenario;
+mod scripted;
+mod seed;
+mod templates;
+pub mod text;
 mod traits;
+mod view;
 
 pub use emotion::{Emotion, EmotionWeights};
+pub use ensemble::{Candidate, Ensemble, Scores};
 pub use error::{Error, ErrorKind};
+pub use history::{Bdie, History, Recollection};
+pub use language::{Answer, Call, Draft, Field, LanguageModel, Priority, Stage, Stream};
+pub use line::{Deed, Identity, Line, MemberId};
 pub use media::{Audio, Frame, Speech, TimedViseme, Viseme};
 pub use models::{EmotionAdapter, Media, Senses, SpeechRequest, Voice};
 pub use observation::Observation;
+pub use persona::{Persona, Secret};
+pub use prompt::{Author, Message, Prompt, Segment, Text};
+pub use reasoner::{Proposal, Reasoner, Thinking, Thought};
+pub use scenario::{Role, Scenario};
+pub use scripted::ScriptedModel;
+pub use seed::derive_seed;
+pub use templates::Prompts;
 pub use traits::BigFive;
+pub use view::View;

@@ -85,7 +85,7 @@ mod tests {
         let ids: HashSet<_> = MANIFEST.iter().map(|entry| &entry.id).collect();
         assert_eq!(ids.len(), MANIFEST.len());
         for entry in MANIFEST.iter() {
-            let permissive = ["MIT", "Apache-2.0", "CC0-1.0"];
+            let permissive = ["MIT", "Apache-2.0", "CC0-1.0", "public domain"];
             assert!(permissive.contains(&entry.licence.as_str()), "{}", entry.id);
         }
     }

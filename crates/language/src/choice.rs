@@ -1,0 +1,146 @@
+use std::{env, fmt, num::NonZero, sync::Arc, thread, time::Duration};
+
+use resonant_mind::{Error, ErrorKind, LanguageModel};
+use resonant_store::Store;
+
+/// Which language model to use.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ModelChoice {
+    /// One that runs inside the game.
+    Embedded(EmbeddedModel),
+    /// One on an OpenAI-compatible server.
+    Server(ServerModel),
+}
+
+impl ModelChoice {
+    /// The choice that a `--model` and a `--server` flag describe.
+    pub fn from_flags(model: Option<&str>, server: Option<&str>) -> Self {
+        match server {
+            // A server that holds one model ignores the name.
+            Some(url) => ServerModel::new(url, model.unwrap_or("default")).into(),
+            None => model.map(EmbeddedModel::new).unwrap_or_default().into(),
+        }
+    }
+
+    /// Downloads and loads the model, blocking until it is ready. A server is not contacted yet.
+    pub fn load(
+        &self,
+        #[cfg_attr(
+            not(feature = "embedded"),
+            expect(unused_variables, reason = "servers have no files")
+        )]
+        store: &Store,
+    ) -> Result<Arc<dyn LanguageModel>, Error> {
+        let feature = match self {
+            #[cfg(feature = "embedded")]
+            Self::Embedded(model) => {
+                return Ok(Arc::new(crate::embedded::Embedded::load(model, store)?));
+            }
+            #[cfg(feature = "server")]
+            Self::Server(model) => return Ok(Arc::new(crate::server::Server::new(model)?)),
+            #[allow(unreachable_patterns, reason = "reachable when a feature is off")]
+            Self::Embedded(_) => "embedded",
+            #[allow(unreachable_patterns, reason = "reachable when a feature is off")]
+            Self::Server(_) => "server",
+        };
+        let message = format!("this language model needs the cargo feature `{feature}`");
+        Err(Error::new(ErrorKind::ModelMissing, message))
+    }
+}
+
+impl Default for ModelChoice {
+    fn default() -> Self {
+        EmbeddedModel::default().into()
+    }
+}
+
+impl From<EmbeddedModel> for ModelChoice {
+    fn from(model: EmbeddedModel) -> Self {
+        Self::Embedded(model)
+    }
+}
+
+impl From<ServerModel> for ModelChoice {
+    fn from(model: ServerModel) -> Self {
+        Self::Server(model)
+    }
+}
+
+/// A GGUF chat model that llama.cpp runs inside the game.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EmbeddedModel {
+    /// A preset (`default`, `small` or `tiny`), a GGUF file's path, or `hf:owner/repo/file.gguf`.
+    pub name: String,
+    /// The tokens that are cached, over all agents. No prompt can be longer.
+    pub context_tokens: u32,
+    /// The threads that it computes on.
+    pub threads: usize,
+}
+
+impl EmbeddedModel {
+    /// The model that `name` names; see [`EmbeddedModel::name`].
+    pub fn new(name: impl Into<String>) -> Self {
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        Self {
+            name: name.into(),
+            context_tokens: 4096,
+            // Hyperthreads add nothing to matrix products.
+            threads: (cores / 2).clamp(2, 8).min(cores),
+        }
+    }
+
+    /// The GGUF file, downloaded and converted first if need be.
+    #[cfg(feature = "embedded")]
+    pub fn fetch(&self, store: &Store) -> Result<std::path::PathBuf, Error> {
+        crate::embedded::locate(&self.name, store)
+    }
+}
+
+impl Default for EmbeddedModel {
+    fn default() -> Self {
+        Self::new("default")
+    }
+}
+
+/// A model on an OpenAI-compatible server.
+#[derive(Clone, PartialEq)]
+#[non_exhaustive]
+pub struct ServerModel {
+    /// The API's base, such as `http://localhost:11434/v1`.
+    pub url: String,
+    /// The server's name for the model.
+    pub model: String,
+    /// How long the server may stay silent before a call fails.
+    pub timeout: Duration,
+    pub(crate) key: String,
+}
+
+impl ServerModel {
+    /// `model` at `url`, with the key in the `OPENAI_API_KEY` environment variable if that is set.
+    pub fn new(url: impl Into<String>, model: impl Into<String>) -> Self {
+        Self {
+            url: url.into(),
+            model: model.into(),
+            timeout: Duration::from_secs(120),
+            key: env::var("OPENAI_API_KEY").unwrap_or_default(),
+        }
+    }
+
+    /// Sets the API key. It is sent to the server, and is never printed or saved.
+    #[must_use]
+    pub fn with_key(mut self, key: impl Into<String>) -> Self {
+        self.key = key.into();
+        self
+    }
+}
+
+impl fmt::Debug for ServerModel {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("ServerModel")
+            .field("url", &self.url)
+            .field("model", &self.model)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,122 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Identifies a member of a conversation from one run of the game to the next.
+#[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(transparent)]
+pub struct MemberId(String);
+
+impl MemberId {
+    /// An id from any text that is unique in the game.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self(id.into())
+    }
+}
+
+impl fmt::Display for MemberId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// All that one member of a conversation knows of another without being told.
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Identity {
+    /// Their stable id.
+    pub id: MemberId,
+    /// What they are called.
+    pub name: String,
+}
+
+impl Identity {
+    /// An identity from its parts.
+    pub fn new(id: MemberId, name: impl Into<String>) -> Self {
+        let name = name.into();
+        Self { id, name }
+    }
+}
+
+/// One turn's worth of speech.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Line {
+    /// The words, as a player reads them.
+    pub text: String,
+    /// Whom it is said to, if anyone in particular.
+    pub addressee: Option<MemberId>,
+    /// The emotion that the speaker feels, in words. Nobody else learns it.
+    pub felt: String,
+    /// The emotion that the speaker's voice and face show, in words.
+    pub shown: String,
+    /// What the speaker does along with saying it.
+    pub deed: Option<Deed>,
+    /// Whether the speaker takes leave with it, which ends the conversation.
+    pub farewell: bool,
+}
+
+impl Line {
+    /// The most characters that a line may have.
+    pub const MAX_CHARS: usize = 2000;
+
+    /// Plain words, to nobody in particular.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
+    /// Sets the emotion that is both felt and shown.
+    #[must_use]
+    pub fn with_emotion(mut self, emotion: impl Into<String>) -> Self {
+        self.felt = emotion.into();
+        self.shown.clone_from(&self.felt);
+        self
+    }
+
+    /// Sets whom it is said to.
+    #[must_use]
+    pub fn to(mut self, addressee: MemberId) -> Self {
+        self.addressee = Some(addressee);
+        self
+    }
+
+    /// Makes it the conversation's last.
+    #[must_use]
+    pub fn as_farewell(mut self) -> Self {
+        self.farewell = true;
+        self
+    }
+}
+
+impl From<&str> for Line {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<String> for Line {
+    fn from(text: String) -> Self {
+        Self::new(text)
+    }
+}
+
+/// An act in the game's world that goes with a [`Line`].
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Deed {
+    /// The game's name for the act.
+    pub name: String,
+    /// Its details, in the game's own shape.
+    pub arguments: serde_json::Value,
+}
+
+impl Deed {
+    /// A deed from its parts.
+    pub fn new(name: impl Into<String>, arguments: serde_json::Value) -> Self {
+        let name = name.into();
+        Self { name, arguments }
+    }
+}

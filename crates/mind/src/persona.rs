@@ -1,0 +1,114 @@
+use serde::{Deserialize, Serialize};
+
+use crate::BigFive;
+
+/// Who a character is. Only `name` is required.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Persona {
+    /// The version of the file format.
+    #[serde(default = "first_version")]
+    pub version: u32,
+    /// What others call them.
+    pub name: String,
+    /// Their trade or part in the world, such as "innkeeper".
+    #[serde(default)]
+    pub role: String,
+    /// Short facts about them.
+    #[serde(default)]
+    pub facts: Vec<String>,
+    /// Their story so far.
+    #[serde(default)]
+    pub background: String,
+    /// How they behave and talk.
+    #[serde(default)]
+    pub personality: String,
+    /// What they want in every conversation. No other character sees these.
+    #[serde(default)]
+    pub goals: Vec<String>,
+    /// Their Big Five traits.
+    #[serde(default)]
+    pub traits: BigFive,
+    /// `stock:<id>`, or a picture's path relative to the persona's file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub portrait: Option<String>,
+    /// A voice's name. With none, they get one that nobody else is using.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub voice: Option<String>,
+    /// What they know of the world.
+    #[serde(default)]
+    pub knowledge: Vec<String>,
+    /// What they hide.
+    #[serde(default)]
+    pub secrets: Vec<Secret>,
+}
+
+impl Persona {
+    /// A persona with nothing but a name.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self {
+            version: first_version(),
+            name: name.into(),
+            role: String::new(),
+            facts: Vec::new(),
+            background: String::new(),
+            personality: String::new(),
+            goals: Vec::new(),
+            traits: BigFive::default(),
+            portrait: None,
+            voice: None,
+            knowledge: Vec::new(),
+            secrets: Vec::new(),
+        }
+    }
+
+    /// The id in a portrait such as `stock:P002`.
+    pub fn stock_portrait(&self) -> Option<&str> {
+        self.portrait.as_deref()?.strip_prefix("stock:")
+    }
+
+    /// The portrait's path, relative to the persona's file, unless it is a stock one.
+    pub fn portrait_path(&self) -> Option<&str> {
+        self.portrait
+            .as_deref()
+            .filter(|_| self.stock_portrait().is_none())
+    }
+}
+
+/// Something that a character hides. A model tells whatever is in its prompt, so the fact is never
+/// put there.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Secret {
+    /// The name that the game knows it by.
+    #[serde(default)]
+    pub id: String,
+    /// The truth.
+    pub fact: String,
+    /// What the character says instead. With none, they know only that there is something they
+    /// will not discuss.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cover: Option<String>,
+}
+
+impl Secret {
+    /// A secret with no cover story.
+    pub fn new(id: impl Into<String>, fact: impl Into<String>) -> Self {
+        Self {
+            id: id.into(),
+            fact: fact.into(),
+            cover: None,
+        }
+    }
+
+    /// Gives the secret a cover story.
+    #[must_use]
+    pub fn with_cover(mut self, cover: impl Into<String>) -> Self {
+        self.cover = Some(cover.into());
+        self
+    }
+}
+
+pub(crate) fn first_version() -> u32 {
+    1
+}

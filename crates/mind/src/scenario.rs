@@ -1,0 +1,43 @@
+use serde::{Deserialize, Serialize};
+
+use crate::persona::first_version;
+
+/// A scene and the characters in it, each with a private goal.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Scenario {
+    /// The version of the file format.
+    #[serde(default = "first_version")]
+    pub version: u32,
+    /// Its name, for people.
+    #[serde(default)]
+    pub title: String,
+    /// The kind of encounter, such as "negotiation".
+    #[serde(default)]
+    pub kind: String,
+    /// What everyone present knows of the situation.
+    pub setting: String,
+    /// How many lines are spoken in all, unless someone takes leave first.
+    #[serde(default = "default_max_turns")]
+    pub max_turns: u32,
+    /// Who is there. The first opens the conversation.
+    pub roles: Vec<Role>,
+}
+
+/// One character's part in a [`Scenario`].
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Role {
+    /// The persona's path, relative to the scenario's file.
+    pub persona: String,
+    /// What they want here. No other character sees it.
+    #[serde(default)]
+    pub goal: String,
+    /// How an evaluation tells that they got it. No character sees it.
+    #[serde(default)]
+    pub success: String,
+}
+
+fn default_max_turns() -> u32 {
+    10
+}

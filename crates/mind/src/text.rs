@@ -1,0 +1,182 @@
+//! Turning a model's raw words into something to say aloud.
+
+/// Words whose full stop does not end a sentence.
+const TITLES: [&str; 14] = [
+    "mr", "mrs", "ms", "dr", "st", "prof", "capt", "sgt", "lt", "col", "gen", "mt", "vs", "approx",
+];
+const STOPS: [char; 7] = ['.', '!', '?', '…', '。', '！', '？'];
+const CLOSERS: [char; 5] = ['"', '\'', '”', '’', ')'];
+
+/// Cuts text into its sentences.
+pub fn sentences(text: &str) -> Vec<&str> {
+    let mut sentences = Vec::new();
+    let mut start = 0;
+    for (at, _) in text.match_indices(char::is_whitespace) {
+        let (before, after) = (text[start..at].trim(), text[at..].trim_start());
+        if ends_sentence(before) && !after.starts_with(char::is_lowercase) {
+            sentences.push(before);
+            start = at;
+        }
+    }
+    sentences.extend(Some(text[start..].trim()).filter(|rest| !rest.is_empty()));
+    sentences
+}
+
+/// Whether the text stops at the end of a sentence, and not at a title or an initial.
+pub fn ends_sentence(text: &str) -> bool {
+    let text = text.trim_end().trim_end_matches(CLOSERS);
+    let word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
+    let abbreviated = word.strip_suffix('.').is_some_and(|word| {
+        let initial = word.len() == 1 && word != "I" && word.starts_with(char::is_uppercase);
+        initial || TITLES.iter().any(|title| title.eq_ignore_ascii_case(word))
+    });
+    text.ends_with(STOPS) && !abbreviated
+}
+
+/// Leaves what is meant to be spoken. `names` are everyone present, the speaker first.
+pub(crate) fn spoken_part(raw: &str, names: &[&str]) -> String {
+    let mut text = raw.trim();
+    if let Some(rest) = names
+        .first()
+        .and_then(|own| text.strip_prefix(own)?.strip_prefix(':'))
+    {
+        text = rest;
+    }
+    // A model sometimes goes on to write the next speaker's line.
+    for name in names {
+        let label = format!("{name}:");
+        let mut labels = text.match_indices(&label).map(|(at, _)| &text[..at]);
+        let starts_a_line =
+            |before: &&str| before.trim_end_matches(' ').ends_with('\n') || ends_sentence(before);
+        text = labels.find(starts_a_line).unwrap_or(text);
+    }
+    let text = without_directions(text).replace(['"', '“', '”'], "");
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut whole = sentences(&text);
+    // A reply that hit the token cap stops mid-sentence.
+    if whole.len() > 1 && !ends_sentence(&text) {
+        whole.pop();
+    }
+    whole.join(" ")
+}
+
+/// Drops `(sighs)`, `[laughs]` and `*wipes the bar*`, but keeps the word in `I *never* said that`.
+fn without_directions(text: &str) -> String {
+    let mut kept = String::new();
+    let mut rest = text;
+    while let Some(open) = rest.find(['(', '[', '*']) {
+        kept += &rest[..open];
+        let closer = match &rest[open..=open] {
+            "(" => ')',
+            "[" => ']',
+            _ => '*',
+        };
+        let inner = rest[open + 1..].trim_start_matches('*');
+        let (inner, after) = inner.split_once(closer).unwrap_or((inner, ""));
+        rest = after.trim_start_matches('*');
+        let mid_sentence = !kept.trim().is_empty() && !ends_sentence(&kept);
+        let leads_on = rest
+            .trim_start()
+            .starts_with(|c: char| c.is_lowercase() || ",.!?".contains(c));
+        if closer == '*' && (mid_sentence || leads_on) {
+            kept += inner;
+        } else if leads_on && !rest.starts_with(' ') {
+            kept.truncate(kept.trim_end().len());
+        }
+    }
+    kept + rest
+}
+
+/// Whether `text` says little that `earlier` did not.
+pub(crate) fn repeats(text: &str, earlier: &str) -> bool {
+    const RUN: usize = 3;
+    let (text, earlier) = (words(text), words(earlier));
+    let runs = text.windows(RUN);
+    let reused = runs
+        .clone()
+        .filter(|run| earlier.windows(RUN).any(|old| old == *run));
+    reused.count() * 2 > runs.len()
+}
+
+/// Whether the words of `phrase` come one after another in `text`.
+pub(crate) fn has_phrase(text: &str, phrase: &str) -> bool {
+    let phrase = words(phrase);
+    !phrase.is_empty() && words(text).windows(phrase.len()).any(|run| run == phrase)
+}
+
+fn words(text: &str) -> Vec<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    words
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn titles_times_and_prices_do_not_end_sentences() {
+        for one in [
+            "Dr. Vale left at 6 a.m. today.",
+            "Ale is 3.50 tonight.",
+            "Ask J. Reed.",
+        ] {
+            assert_eq!(sentences(one), [one]);
+        }
+        assert_eq!(
+            sentences("No. So do I. \"Really?\"  Well... maybe. 12 silver"),
+            [
+                "No.",
+                "So do I.",
+                "\"Really?\"",
+                "Well... maybe.",
+                "12 silver"
+            ]
+        );
+    }
+
+    #[test]
+    fn only_speech_is_kept() {
+        for (raw, spoken) in [
+            ("Fine. *wipes the bar* (sighs) Sit.", "Fine. Sit."),
+            ("I *never* said that", "I never said that"),
+            ("**Never** say that.", "Never say that."),
+            ("Sit down (gestures), please. [pause", "Sit down, please."),
+            ("Mara: \"Ten silver.\"\nTom: Too much!", "Ten silver."),
+            ("Listen, Tom: it is late.", "Listen, Tom: it is late."),
+            ("It is late. And the thing about the", "It is late."),
+            ("*nods*", ""),
+        ] {
+            assert_eq!(spoken_part(raw, &["Mara", "Tom"]), spoken);
+        }
+    }
+
+    #[test]
+    fn any_text_is_cut_without_loss_or_panic() {
+        let parts = [
+            "Dr.", " ", "\n", "é", "。", "*", "(", ")", "[", "Tom:", "A", "b", ".", "”", "\u{a0}",
+        ];
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..3000 {
+            let text: String = (0..12)
+                .map(|_| parts[random.usize(..parts.len())])
+                .collect();
+            let solid = |text: &str| text.replace(char::is_whitespace, "");
+            assert_eq!(solid(&sentences(&text).concat()), solid(&text));
+            assert!(!spoken_part(&text, &["Mara", "Tom"]).contains('\n'));
+        }
+    }
+
+    #[test]
+    fn a_reworded_line_repeats_and_a_short_or_new_one_does_not() {
+        let earlier = "The room is twelve silver for the night.";
+        assert!(repeats(
+            "Well, the room is twelve silver for the night!",
+            earlier
+        ));
+        assert!(!repeats("For you, the room is ten.", earlier));
+        assert!(!repeats("The room?", earlier));
+    }
+}

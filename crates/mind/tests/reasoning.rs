@@ -1,0 +1,128 @@
+//! The reasoner on the scripted model.
+
+use std::sync::Arc;
+
+use futures_lite::future::block_on;
+use resonant_mind::*;
+
+fn tom() -> Identity {
+    Identity::new(MemberId::new("tom"), "Tom")
+}
+
+fn mara(heard: &str) -> View {
+    let mut view = View::new(Arc::new(Persona::named("Mara")), "An inn.", vec![tom()]);
+    view.history.hear(tom(), Observation::of_words(heard));
+    view
+}
+
+fn propose(model: &ScriptedModel, view: &View) -> Result<Proposal, Error> {
+    block_on(Reasoner::new(Arc::new(model.clone()), Prompts::default()).propose(view.clone(), drop))
+}
+
+fn last_prompt(model: &ScriptedModel, stage: Stage) -> String {
+    model
+        .asked()
+        .into_iter()
+        .rfind(|(asker, _)| *asker == stage)
+        .unwrap()
+        .1
+}
+
+#[test]
+fn prompts_only_grow_at_their_end_and_hold_past_decisions() {
+    let model = ScriptedModel::default();
+    model.judge_by(|_, judge| [0.2, 0.9, 0.4][judge]);
+    let mut view = mara("Line zero.");
+    let mut logs = [String::new(), String::new()];
+    for turn in 0..6 {
+        let proposal = propose(&model, &view).unwrap();
+        for (stage, log) in [Stage::Candidates, Stage::TheoryOfMind]
+            .into_iter()
+            .zip(&mut logs)
+        {
+            let prompt = last_prompt(&model, stage);
+            assert!(
+                prompt.starts_with(&*log),
+                "{prompt}\nshould start with\n{log}"
+            );
+            let newest = view.history.recollections().last().unwrap().words();
+            *log = prompt[..prompt.rfind(newest).unwrap()].into();
+        }
+        view.history.infer(proposal.estimate.unwrap());
+        view.history
+            .say(proposal.line, proposal.candidates[0].scores);
+        view.history
+            .hear(tom(), Observation::of_words(format!("Question {turn}?")));
+    }
+    assert_eq!(logs[0].matches("for its strategy").count(), 5);
+    assert_eq!(logs[0].matches("Tom believes that").count(), 5);
+}
+
+#[test]
+fn a_wild_score_cannot_win() {
+    for wild in [85., -1., f32::NAN, f32::INFINITY] {
+        let model = ScriptedModel::default();
+        model.queue([("", "Wild."), ("", "Sound.")]);
+        model.judge_by(move |text, _| if text.contains("Wild") { wild } else { 0.1 });
+        assert_eq!(propose(&model, &mara("Well?")).unwrap().line.text, "Sound.");
+    }
+}
+
+#[test]
+fn a_reply_that_parrots_is_vetoed() {
+    let model = ScriptedModel::default();
+    model.queue([
+        ("", "I need a room for tonight!"),
+        ("", "It is twelve silver."),
+    ]);
+    let proposal = propose(&model, &mara("I need a room for tonight.")).unwrap();
+    assert!(proposal.candidates[0].vetoed);
+    assert_eq!(proposal.chosen, Some(1));
+}
+
+#[test]
+fn drafts_with_nothing_to_say_are_an_error() {
+    let model = ScriptedModel::default();
+    model.queue([("calm", "*wipes the bar*")]);
+    assert_eq!(
+        propose(&model, &mara("Well?")).unwrap_err().kind(),
+        ErrorKind::ModelFailed
+    );
+}
+
+#[test]
+fn taking_leave_needs_both_the_words_and_the_model() {
+    for (line, yes, farewell) in [
+        ("Goodbye.", 0.99, true),
+        ("I never said goodbye.", 0.01, false),
+        ("Sit.", 0.99, false),
+    ] {
+        let model = ScriptedModel::default();
+        model.queue([("", line)]).judge_by(move |_, _| yes);
+        assert_eq!(
+            propose(&model, &mara("Well?")).unwrap().line.farewell,
+            farewell,
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn a_full_context_drops_old_lines_and_keeps_the_goal() {
+    let model = ScriptedModel::default();
+    let mut view = mara("The first words.");
+    view.goals.push("Sell the room.".into());
+    (0..12).for_each(|turn| {
+        view.history
+            .hear(tom(), Observation::of_words(format!("Question {turn}?")))
+    });
+    model.fail(
+        Stage::Candidates,
+        Error::new(ErrorKind::ContextFull, "full"),
+    );
+    propose(&model, &view).unwrap();
+
+    let prompt = last_prompt(&model, Stage::Candidates);
+    assert!(prompt.contains("Sell the room.") && prompt.contains("Question 11?"));
+    assert!(!prompt.contains("The first words."));
+}

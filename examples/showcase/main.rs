@@ -1,0 +1,110 @@
+//! Two NPCs with private goals talk face to face, each perceiving the other's rendered face and
+//! voice. Watch them, or take one side and type. With no display, the scene is recorded to a video.
+
+#![expect(clippy::print_stdout, reason = "the dialogue goes to the terminal too")]
+
+mod controls;
+mod mind_panel;
+mod pacing;
+mod recorded;
+mod stage;
+
+use std::{env, path::PathBuf};
+
+use bevy::prelude::*;
+use bevy_resonant_minds::{ModelChoice, prelude::*};
+use clap::Parser;
+use resonant_dialogue_view::DialogueViewPlugin;
+use resonant_inspector::InspectorPlugin;
+
+const SCENARIOS: [&str; 3] = [
+    "scenarios/room.scenario.ron",
+    "scenarios/midnight.scenario.ron",
+    "scenarios/crossing.scenario.json",
+];
+
+/// Two NPCs with private goals talk face to face.
+#[derive(Clone, Parser, Resource)]
+struct Options {
+    /// Which scenario to start with
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=SCENARIOS.len() as i64))]
+    scenario: u8,
+    /// Take the first or the second part yourself
+    #[arg(long, value_parser = clap::value_parser!(u8).range(1..=2))]
+    play: Option<u8>,
+    /// How many lines are spoken [default: the scenario's, or no limit when you play]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
+    turns: Option<u32>,
+    /// Makes the conversation repeatable
+    #[arg(long)]
+    seed: Option<u64>,
+    /// A preset, a GGUF file, hf:owner/repo/file.gguf, or a name on the server
+    #[arg(long)]
+    model: Option<String>,
+    /// An OpenAI-compatible server, such as http://localhost:11434/v1
+    #[arg(long)]
+    server: Option<String>,
+    /// plain, quick or deliberate
+    #[arg(long, default_value = "deliberate")]
+    thinking: Thinking,
+    /// Record to this MP4 and open no window
+    #[arg(long)]
+    record: Option<PathBuf>,
+    /// Close the window when the conversation ends
+    #[arg(long)]
+    once: bool,
+}
+
+fn main() -> AppExit {
+    let options = Options::parse();
+    let language = ModelChoice::from_flags(options.model.as_deref(), options.server.as_deref());
+    let models = Models::default().with_language(language);
+    let assets = AssetPlugin {
+        file_path: concat!(env!("CARGO_MANIFEST_DIR"), "/assets").into(),
+        ..default()
+    };
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    let has_display =
+        cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+    if options.record.is_some() || !has_display {
+        return recorded::run(options, models, assets);
+    }
+
+    let window = Window {
+        title: "Resonant Minds".into(),
+        resolution: (1280, 720).into(),
+        ..default()
+    };
+    let plugins = DefaultPlugins.set(assets).set(WindowPlugin {
+        primary_window: Some(window),
+        ..default()
+    });
+    App::new()
+        .insert_resource(models)
+        .insert_resource(options)
+        .add_plugins((
+            plugins,
+            ResonantMindsPlugins,
+            DialogueViewPlugin,
+            InspectorPlugin::default(),
+        ))
+        .add_plugins((
+            stage::plugin,
+            controls::plugin,
+            mind_panel::plugin,
+            pacing::plugin,
+        ))
+        .add_observer(
+            |_: On<ConversationEnded>, options: Res<Options>, mut exit: MessageWriter<AppExit>| {
+                exit.write_batch(options.once.then_some(AppExit::Success));
+            },
+        )
+        .add_observer(
+            |failure: On<Failed>, options: Res<Options>, mut exit: MessageWriter<AppExit>| {
+                exit.write_batch(
+                    (options.once && failure.lost_turn_in.is_some()).then(AppExit::error),
+                );
+            },
+        )
+        .run()
+}

@@ -1,0 +1,74 @@
+use bevy::{
+    input_focus::{AutoFocus, InputFocus, tab_navigation::TabIndex},
+    prelude::*,
+    text::{EditableText, TextCursorStyle},
+};
+use bevy_resonant_minds::prelude::*;
+
+use crate::{DialogueStyle, panel_node};
+
+/// The box that this player types in.
+#[derive(Component)]
+pub(crate) struct Entry(Entity);
+
+pub(crate) fn field(player: Entity, name: &str, style: &DialogueStyle) -> impl Bundle {
+    (
+        Node {
+            column_gap: px(12),
+            align_items: AlignItems::Center,
+            border: px(1).all(),
+            ..panel_node()
+        },
+        BackgroundColor(style.panel),
+        BorderColor::all(style.faint),
+        children![
+            style.label(name, 16., style.accent),
+            (
+                Entry(player),
+                Node {
+                    flex_grow: 1.,
+                    ..default()
+                },
+                EditableText {
+                    max_characters: Some(Line::MAX_CHARS),
+                    ..default()
+                },
+                TextLayout::no_wrap(),
+                style.font(18.),
+                TextColor(style.text),
+                TextCursorStyle {
+                    color: style.accent,
+                    ..default()
+                },
+                TabIndex(0),
+                AutoFocus,
+            ),
+            style.label("Enter", 13., style.faint),
+        ],
+    )
+}
+
+pub(crate) fn submit(
+    mut commands: Commands,
+    keys: Res<ButtonInput<KeyCode>>,
+    focus: Res<InputFocus>,
+    mut entries: Query<(&Entry, &mut EditableText)>,
+    mut entered: Local<bool>,
+) {
+    // Keys are applied to the text at the end of a frame, so it is read in the one after Enter.
+    if *entered
+        && let Some((entry, mut text)) = focus.get().and_then(|focus| entries.get_mut(focus).ok())
+        && !text.is_composing()
+    {
+        let typed = text.value().to_string();
+        if let Some(mut player) = commands
+            .get_entity(entry.0)
+            .ok()
+            .filter(|_| !typed.trim().is_empty())
+        {
+            player.say(typed.trim());
+        }
+        text.clear();
+    }
+    *entered = keys.any_just_pressed([KeyCode::Enter, KeyCode::NumpadEnter]);
+}

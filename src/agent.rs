@@ -1,0 +1,79 @@
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use resonant_mind::{Bdie, History, Identity, MemberId};
+use serde::{Deserialize, Serialize};
+
+use crate::{Animation, Perception, PersonaAsset, Reasoning};
+
+/// A character with a mind. Put it [`InConversation`](crate::InConversation) and it talks.
+#[derive(Clone, Component, Debug)]
+#[require(Goals, Memory, TheoryOfMind, Reasoning, Perception, Animation)]
+#[non_exhaustive]
+pub struct Agent {
+    /// Who it is. Changes apply from its next turn.
+    pub persona: Handle<PersonaAsset>,
+}
+
+impl Agent {
+    /// An agent who acts once `persona` has loaded.
+    pub fn new(persona: Handle<PersonaAsset>) -> Self {
+        Self { persona }
+    }
+}
+
+/// A member of a conversation whose lines the game supplies, through
+/// [`say`](crate::DialogueCommandsExt::say).
+#[derive(Clone, Component, Debug)]
+#[non_exhaustive]
+pub struct Player {
+    /// What agents call them.
+    pub name: String,
+}
+
+impl Player {
+    /// A player called `name`.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into() }
+    }
+}
+
+/// The id that others remember an [`Agent`] or a [`Player`] by. Without one, the id comes from the
+/// name, so give one to characters who share a name.
+#[derive(Clone, Component, Debug)]
+pub struct StableId(pub MemberId);
+
+/// The id and the name of an [`Agent`] or a [`Player`]. It appears once the persona has loaded.
+#[derive(Clone, Component, Debug, Deref, PartialEq)]
+pub struct Member(pub(crate) Identity);
+
+/// What an agent wants now, besides its persona's own goals. No other agent sees these.
+#[derive(Clone, Component, Debug, Default, Deref, DerefMut)]
+pub struct Goals(pub Vec<String>);
+
+impl From<&str> for Goals {
+    fn from(goal: &str) -> Self {
+        Self(vec![goal.into()])
+    }
+}
+
+/// What an agent has heard and said. It lasts from one conversation to the next.
+#[derive(Clone, Component, Debug, Default, Deref, DerefMut, Deserialize, Serialize)]
+pub struct Memory(History);
+
+/// An agent's latest estimate of each partner's mind. It changes only when an estimate does, so it
+/// works with [`Changed`].
+#[derive(Clone, Component, Debug, Default, Deserialize, Serialize)]
+pub struct TheoryOfMind(pub(crate) BTreeMap<MemberId, Bdie>);
+
+impl TheoryOfMind {
+    /// The estimate of one partner.
+    pub fn of(&self, partner: &MemberId) -> Option<&Bdie> {
+        self.0.get(partner)
+    }
+
+    /// Every partner, with the estimate of them.
+    pub fn iter(&self) -> impl Iterator<Item = (&MemberId, &Bdie)> {
+        self.0.iter()
+    }
+}

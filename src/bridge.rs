@@ -1,0 +1,181 @@
+//! The only module that knows tokio and crossbeam-channel.
+//!
+//! A [`Job`] lives in a component of the entity that wants its results, and has a channel of its
+//! own. Dropping it cancels the work, so a stale result has nowhere to arrive.
+
+use std::{
+    fmt,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+use bevy::prelude::*;
+use crossbeam_channel::{Receiver, Sender};
+use resonant_mind::{Error, ErrorKind};
+use tokio::{
+    runtime::{Builder, Runtime},
+    task::AbortHandle,
+};
+
+/// How long quitting waits for model calls, which cannot be killed.
+const SHUTDOWN_GRACE: Duration = Duration::from_millis(500);
+
+#[derive(Resource)]
+pub(crate) struct Bridge {
+    /// Only `drop` takes it.
+    runtime: Option<Runtime>,
+    started: AtomicU64,
+    ended: Arc<AtomicU64>,
+}
+
+impl Bridge {
+    /// Runs `work`. Whatever it sends, and then its error if it fails, come out of the job.
+    pub fn spawn<T, F>(&self, work: impl FnOnce(Outbox<T>) -> F) -> Job<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<(), Error>> + Send + 'static,
+    {
+        let (sender, receiver) = crossbeam_channel::unbounded();
+        let work = work(Outbox(sender.clone()));
+        self.started.fetch_add(1, Ordering::SeqCst);
+        let ending = Ending {
+            sender,
+            outcome: None,
+            ended: self.ended.clone(),
+        };
+        let task = self.runtime().spawn(async move { ending.with(work.await) });
+        Job {
+            receiver,
+            task: task.abort_handle(),
+        }
+    }
+
+    /// Runs `work` for its one result.
+    pub fn run<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T, Error>> + Send + 'static,
+    ) -> Job<T> {
+        self.spawn(|outbox| async move { work.await.map(|value| outbox.send(value)) })
+    }
+
+    /// Runs blocking work that nothing waits for.
+    pub fn detach(&self, work: impl FnOnce() + Send + 'static) {
+        self.runtime().spawn_blocking(work);
+    }
+
+    /// How many jobs were ever started.
+    pub fn started(&self) -> u64 {
+        self.started.load(Ordering::SeqCst)
+    }
+
+    /// Whether every job has sent all that it will.
+    pub fn is_idle(&self) -> bool {
+        self.ended.load(Ordering::SeqCst) == self.started()
+    }
+
+    fn runtime(&self) -> &Runtime {
+        self.runtime
+            .as_ref()
+            .expect("the runtime lives until the bridge is dropped")
+    }
+}
+
+impl Default for Bridge {
+    fn default() -> Self {
+        // Models compute on threads of their own, so one worker is enough to drive their futures.
+        let runtime = Builder::new_multi_thread()
+            .worker_threads(1)
+            .thread_name("resonant")
+            .enable_all()
+            .build();
+        Self {
+            runtime: Some(runtime.expect("a process that runs Bevy can start a thread")),
+            started: default(),
+            ended: default(),
+        }
+    }
+}
+
+impl Drop for Bridge {
+    fn drop(&mut self) {
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_timeout(SHUTDOWN_GRACE);
+        }
+    }
+}
+
+/// Runs a model's blocking call from within a job.
+pub(crate) async fn blocking<T: Send + 'static>(
+    call: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    tokio::task::spawn_blocking(call)
+        .await
+        .map_err(ErrorKind::ModelFailed.about("a model crashed"))?
+}
+
+/// Work in progress, which is cancelled when this is dropped.
+pub(crate) struct Job<T> {
+    receiver: Receiver<Result<T, Error>>,
+    task: AbortHandle,
+}
+
+impl<T> Job<T> {
+    /// The next result that has arrived. Never blocks.
+    pub fn poll(&self) -> Option<Result<T, Error>> {
+        self.receiver.try_recv().ok()
+    }
+}
+
+impl<T> Drop for Job<T> {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+impl<T> fmt::Debug for Job<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Job").finish_non_exhaustive()
+    }
+}
+
+/// The work's end of a [`Job`].
+pub(crate) struct Outbox<T>(Sender<Result<T, Error>>);
+
+impl<T> Outbox<T> {
+    pub fn send(&self, value: T) {
+        // Nobody listens to a job that was just cancelled.
+        self.0.send(Ok(value)).ok();
+    }
+}
+
+impl<T> Clone for Outbox<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+/// Closes a job however it ends, so that a panic in a model cannot leave a turn stuck.
+struct Ending<T> {
+    sender: Sender<Result<T, Error>>,
+    outcome: Option<Result<(), Error>>,
+    ended: Arc<AtomicU64>,
+}
+
+impl<T> Ending<T> {
+    fn with(mut self, outcome: Result<(), Error>) {
+        self.outcome = Some(outcome);
+    }
+}
+
+impl<T> Drop for Ending<T> {
+    fn drop(&mut self) {
+        let crashed = || Err(Error::new(ErrorKind::ModelFailed, "a model crashed"));
+        if let Err(error) = self.outcome.take().unwrap_or_else(crashed) {
+            self.sender.send(Err(error)).ok();
+        }
+        self.ended.fetch_add(1, Ordering::SeqCst);
+    }
+}

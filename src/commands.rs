@@ -1,0 +1,112 @@
+use bevy::prelude::*;
+use resonant_mind::{Error, ErrorKind, Line};
+
+use crate::{
+    Ended, InConversation,
+    conversation::Floor,
+    events::Failed,
+    failure,
+    turn::{Approved, CurrentTurn, Turn, UnderReview},
+};
+
+/// Commands for the members of a conversation.
+pub trait DialogueCommandsExt: sealed::Sealed {
+    /// Has a player or an agent say `line`, once whoever has the floor is done. An agent performs it
+    /// with its voice and face.
+    ///
+    /// A line past [`Line::MAX_CHARS`], or one outside a running conversation, raises [`Failed`].
+    fn say(&mut self, line: impl Into<Line>) -> &mut Self;
+
+    /// Lets an agent with [`NeedsReview`](crate::NeedsReview) speak: the line that it proposed, or
+    /// another in its place.
+    fn approve(&mut self, line: impl Into<Line>) -> &mut Self;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for super::EntityCommands<'_> {}
+    impl Sealed for super::EntityWorldMut<'_> {}
+}
+
+impl DialogueCommandsExt for EntityWorldMut<'_> {
+    fn say(&mut self, line: impl Into<Line>) -> &mut Self {
+        with_line(self, line.into(), |world, speaker, conversation, line| {
+            if world.get::<Ended>(conversation).is_some() {
+                return Err("the conversation has ended");
+            }
+            let mut floor = world
+                .get_mut::<Floor>(conversation)
+                .ok_or("`InConversation` names no conversation")?;
+            floor.queue.push_back((speaker, line));
+            Ok(())
+        })
+    }
+
+    fn approve(&mut self, line: impl Into<Line>) -> &mut Self {
+        with_line(self, line.into(), |world, speaker, conversation, line| {
+            const NOTHING: &str = "the agent has no line under review";
+            let turn = **world.get::<CurrentTurn>(conversation).ok_or(NOTHING)?;
+            world
+                .get::<Turn>(turn)
+                .filter(|turn| turn.speaker == speaker)
+                .ok_or(NOTHING)?;
+            let UnderReview(mut proposal) = world.entity_mut(turn).take().ok_or(NOTHING)?;
+            proposal.chosen = proposal.chosen.filter(|_| line.text == proposal.line.text);
+            proposal.line = line;
+            world.entity_mut(turn).insert(Approved(proposal));
+            Ok(())
+        })
+    }
+}
+
+fn with_line<'a, 'w>(
+    member: &'a mut EntityWorldMut<'w>,
+    line: Line,
+    act: impl FnOnce(&mut World, Entity, Entity, Line) -> Result<(), &'static str>,
+) -> &'a mut EntityWorldMut<'w> {
+    let (entity, conversation) = (member.id(), member.get::<InConversation>().copied());
+    member.world_scope(|world| {
+        let length = line.text.chars().count();
+        let outcome = match conversation {
+            _ if length > Line::MAX_CHARS => Err(format!(
+                "it has {length} characters, and the limit is {}",
+                Line::MAX_CHARS
+            )),
+            Some(InConversation(conversation)) => {
+                act(world, entity, conversation, line).map_err(Into::into)
+            }
+            None => Err("the speaker is in no conversation".into()),
+        };
+        if let Err(cause) = outcome {
+            let error = Error::new(
+                ErrorKind::BadInput,
+                format!("the line cannot be said: {cause}"),
+            );
+            failure::raise(
+                world,
+                Failed {
+                    entity,
+                    error,
+                    lost_turn_in: None,
+                },
+            );
+        }
+    });
+    member
+}
+
+impl DialogueCommandsExt for EntityCommands<'_> {
+    fn say(&mut self, line: impl Into<Line>) -> &mut Self {
+        let line = line.into();
+        self.queue_silenced(|mut member: EntityWorldMut| {
+            member.say(line);
+        })
+    }
+
+    fn approve(&mut self, line: impl Into<Line>) -> &mut Self {
+        let line = line.into();
+        self.queue_silenced(|mut member: EntityWorldMut| {
+            member.approve(line);
+        })
+    }
+}

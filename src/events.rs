@@ -1,0 +1,134 @@
+//! An entity event for each stage of a turn, in the order that they happen.
+//!
+//! Observe one on an agent, or on the app to hear of every agent.
+
+use bevy::prelude::*;
+use resonant_mind::{Bdie, EmotionWeights, Error, Line, Observation, Proposal};
+
+use crate::Performance;
+
+/// An agent has heard and seen someone's line.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct Perceived {
+    /// The agent.
+    pub entity: Entity,
+    /// Who spoke.
+    pub speaker: Entity,
+    /// What the agent made of it.
+    pub observation: Observation,
+}
+
+/// An agent has estimated its partner's mind.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct Inferred {
+    /// The agent.
+    pub entity: Entity,
+    /// The estimate.
+    pub estimate: Bdie,
+}
+
+/// One of an agent's candidate replies has grown. The text is raw, and is not for players.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct Drafted {
+    /// The agent.
+    pub entity: Entity,
+    /// Which candidate.
+    pub index: usize,
+    /// All of its text so far.
+    pub text: String,
+}
+
+/// An agent has weighed its replies and chosen one. With [`NeedsReview`](crate::NeedsReview), it now
+/// waits for the game.
+#[derive(Clone, Debug, Deref, EntityEvent)]
+#[non_exhaustive]
+pub struct Proposed {
+    /// The agent.
+    pub entity: Entity,
+    /// What it means to say, and what else it considered.
+    #[deref]
+    pub proposal: Proposal,
+}
+
+/// An agent or a player has started to speak.
+#[derive(Clone, Debug, Deref, EntityEvent)]
+#[non_exhaustive]
+pub struct LineStarted {
+    /// The speaker.
+    pub entity: Entity,
+    /// The conversation.
+    pub conversation: Entity,
+    /// The line.
+    #[deref]
+    pub line: Line,
+    /// The emotion that shows.
+    pub weights: EmotionWeights,
+}
+
+/// An agent has started one sentence of its line.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct SentenceStarted {
+    /// The agent.
+    pub entity: Entity,
+    /// The conversation.
+    pub conversation: Entity,
+    /// The sentence, as a player reads it.
+    pub text: String,
+    /// Its sound and its face.
+    pub performance: Performance,
+}
+
+/// An agent's face has reacted to what it is hearing.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct Reacted {
+    /// The listener.
+    pub entity: Entity,
+    /// The conversation.
+    pub conversation: Entity,
+    /// What it feels, in words.
+    pub emotion: String,
+    /// The same, as weights.
+    pub weights: EmotionWeights,
+}
+
+/// A line has been spoken to its end, and enters history.
+#[derive(Clone, Debug, Deref, EntityEvent)]
+#[non_exhaustive]
+pub struct LineFinished {
+    /// The speaker.
+    pub entity: Entity,
+    /// The conversation.
+    pub conversation: Entity,
+    /// The line.
+    #[deref]
+    pub line: Line,
+}
+
+/// A conversation is over.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct ConversationEnded {
+    /// The conversation.
+    pub entity: Entity,
+    /// Why.
+    pub reason: crate::Ended,
+}
+
+/// Something went wrong. It is logged too, and nothing of it enters history.
+///
+/// When a voice, a face or a sense fails, the agent goes on without it, and the fault is raised once.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct Failed {
+    /// The agent or the player that it happened to.
+    pub entity: Entity,
+    /// The kind and the cause.
+    pub error: Error,
+    /// The conversation that is now [`Stalled`](crate::Stalled), if the fault cost a turn.
+    pub lost_turn_in: Option<Entity>,
+}

@@ -1,0 +1,136 @@
+use bevy::prelude::*;
+use resonant_face::{Activity, Pose, PoseTrack};
+use resonant_mind::{BigFive, EmotionWeights};
+
+use super::Playback;
+use crate::{
+    InConversation,
+    perceive::Hearing,
+    turn::{CurrentTurn, Turn},
+};
+
+/// An emotion shows for this many seconds after anything last happened to the face.
+const LINGER: f64 = 2.5;
+/// How much of it stays after that.
+const MOOD: f32 = 0.4;
+
+/// How an agent's face moves. Read it to drive a face of your own.
+#[derive(Component, Debug)]
+pub struct Animation {
+    pub(super) track: PoseTrack,
+    /// The time on the track. It follows the sound card while the agent speaks.
+    pub(super) clock: f64,
+    /// Where the sound card says that the clock should be.
+    pub(super) audio_clock: Option<f64>,
+    activity: Activity,
+    character: (u64, BigFive),
+    /// An emotion that has yet to fade, and when it will.
+    fading: Option<(EmotionWeights, f64)>,
+}
+
+impl Animation {
+    /// The face's emotion, mouth, eyes and head, now.
+    pub fn pose(&self) -> Pose {
+        self.track.pose(self.clock)
+    }
+
+    /// Whether the agent is idle, listening, thinking or speaking.
+    pub fn activity(&self) -> Activity {
+        self.activity
+    }
+
+    /// Shows an emotion, until the next line brings another.
+    pub fn feel(&mut self, emotion: EmotionWeights) {
+        self.track.feel(self.clock, emotion);
+        self.fading = Some((emotion, self.clock + LINGER));
+    }
+
+    pub(crate) fn clock(&self) -> f64 {
+        self.clock
+    }
+
+    pub(crate) fn take_character(&mut self, seed: u64, traits: BigFive) {
+        if self.character != (seed, traits) && self.activity != Activity::Speaking {
+            self.character = (seed, traits);
+            self.track = PoseTrack::new(seed, traits);
+            self.track.act(self.clock, self.activity);
+        }
+    }
+
+    pub(super) fn act(&mut self, activity: Activity) {
+        if self.activity != activity {
+            if self.activity == Activity::Speaking {
+                self.track.hush(self.clock);
+            }
+            self.track.forget_before(self.clock);
+            self.track.act(self.clock, activity);
+            self.activity = activity;
+        }
+    }
+}
+
+impl Default for Animation {
+    fn default() -> Self {
+        Self {
+            track: PoseTrack::new(0, BigFive::default()),
+            clock: 0.,
+            audio_clock: None,
+            activity: Activity::Idle,
+            character: default(),
+            fading: None,
+        }
+    }
+}
+
+pub(super) fn tick(time: Res<Time>, faces: Query<&mut Animation>) {
+    for face in faces {
+        let face = face.into_inner();
+        let free_running = face.clock + time.delta_secs_f64();
+        face.clock = face
+            .audio_clock
+            .take()
+            .unwrap_or(free_running)
+            .max(face.clock);
+        match &mut face.fading {
+            Some((_, at)) if matches!(face.activity, Activity::Speaking | Activity::Listening) => {
+                *at = face.clock + LINGER
+            }
+            Some((emotion, at)) if *at <= face.clock => {
+                face.track
+                    .feel(face.clock, EmotionWeights::NEUTRAL.mix(*emotion, MOOD));
+                face.fading = None;
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Activity is derived afresh each frame, so a turn that is dropped leaves nobody mid-word.
+pub(super) fn follow_turns(
+    faces: Query<(
+        Entity,
+        &mut Animation,
+        Option<&InConversation>,
+        Has<Hearing>,
+    )>,
+    conversations: Query<&CurrentTurn>,
+    turns: Query<(&Turn, Option<&Playback>)>,
+) {
+    for (entity, mut face, conversation, hearing) in faces {
+        let turn = conversation
+            .and_then(|conversation| turns.get(**conversations.get(conversation.0).ok()?).ok());
+        let turn = turn.map(|(turn, playback)| {
+            (
+                turn.speaker == entity,
+                playback.is_some_and(Playback::has_started),
+            )
+        });
+        face.act(match turn {
+            Some((true, true)) => Activity::Speaking,
+            Some((false, true)) => Activity::Listening,
+            Some((true, false)) => Activity::Thinking,
+            _ if hearing => Activity::Thinking,
+            _ => Activity::Idle,
+        });
+    }
+}

@@ -1,0 +1,149 @@
+use bevy::prelude::*;
+use bevy_kira_audio::prelude::{
+    AudioApp, AudioChannel, AudioControl, AudioInstance, AudioPlugin, AudioSource, AudioTween,
+    Frame, StaticSoundData,
+};
+
+use super::Animation;
+use crate::{
+    ResonantMindsSystems,
+    events::SentenceStarted,
+    turn::{CurrentTurn, Turn},
+};
+
+/// A sound starts within this many frames, unless there is no device to play it on.
+const FRAMES_TO_START: u32 = 3;
+/// A sound that has not moved for this many seconds is on a device that has stopped.
+const PATIENCE: f32 = 0.5;
+
+/// Plays speech through `bevy_kira_audio`, and keeps lips in step with it. With no sound device,
+/// the game's own clock moves them.
+///
+/// It adds `bevy_kira_audio`'s plugin, unless the game has added that before it.
+#[derive(Debug, Default)]
+pub struct SpeechPlaybackPlugin;
+
+impl Plugin for SpeechPlaybackPlugin {
+    fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<AudioPlugin>() {
+            app.add_plugins(AudioPlugin);
+        }
+        app.add_audio_channel::<SpeechChannel>()
+            .init_resource::<NoDevice>()
+            .add_observer(play)
+            .add_observer(stop)
+            .add_systems(
+                Update,
+                follow
+                    .after(ResonantMindsSystems::Reason)
+                    .before(ResonantMindsSystems::Express),
+            );
+    }
+}
+
+/// The `AudioChannel` that speech plays on, for setting its volume.
+#[derive(Debug, Resource)]
+pub struct SpeechChannel;
+
+/// With no device, the channel keeps every sound that it is given, for ever.
+#[derive(Default, Resource)]
+struct NoDevice(bool);
+
+/// The sentence that a turn is playing.
+#[derive(Component)]
+struct Sounding {
+    instance: Handle<AudioInstance>,
+    /// When it starts on the speaker's track.
+    start: f64,
+    position: Option<f64>,
+    frames: u32,
+    stuck_for: f32,
+}
+
+fn play(
+    sentence: On<SentenceStarted>,
+    mut commands: Commands,
+    no_device: Res<NoDevice>,
+    channel: Res<AudioChannel<SpeechChannel>>,
+    mut sources: ResMut<Assets<AudioSource>>,
+    turns: Query<&CurrentTurn>,
+) {
+    let audio = sentence.performance.speech().map(|speech| &speech.audio);
+    let audio = audio.filter(|audio| !no_device.0 && !audio.samples().is_empty());
+    let (Some(audio), Ok(turn)) = (audio, turns.get(sentence.conversation)) else {
+        return;
+    };
+    let sound = StaticSoundData {
+        sample_rate: audio.sample_rate(),
+        frames: audio
+            .samples()
+            .iter()
+            .copied()
+            .map(Frame::from_mono)
+            .collect(),
+        settings: default(),
+        slice: None,
+    };
+    commands.entity(**turn).try_insert(Sounding {
+        instance: channel.play(sources.add(AudioSource { sound })).handle(),
+        start: sentence.performance.start,
+        position: None,
+        frames: 0,
+        stuck_for: 0.,
+    });
+}
+
+fn stop(
+    discard: On<Discard, Sounding>,
+    sounds: Query<&Sounding>,
+    mut instances: ResMut<Assets<AudioInstance>>,
+) {
+    if let Some(mut instance) = sounds
+        .get(discard.entity)
+        .ok()
+        .and_then(|sound| instances.get_mut(&sound.instance))
+    {
+        instance.stop(AudioTween::default());
+    }
+}
+
+fn follow(
+    time: Res<Time<Real>>,
+    instances: Res<Assets<AudioInstance>>,
+    mut no_device: ResMut<NoDevice>,
+    turns: Query<(&Turn, &mut Sounding)>,
+    mut faces: Query<&mut Animation>,
+) {
+    for (turn, mut sound) in turns {
+        sound.frames += 1;
+        let position = match instances.get(&sound.instance) {
+            Some(instance) => instance.state().position(),
+            None if sound.position.is_some() => None,
+            None if sound.frames <= FRAMES_TO_START => {
+                faces
+                    .get_mut(turn.speaker)
+                    .iter_mut()
+                    .for_each(|face| face.audio_clock = Some(sound.start));
+                None
+            }
+            None => {
+                no_device.0 = true;
+                None
+            }
+        };
+        let Some(position) = position else { continue };
+        let moved = sound.position.replace(position) != Some(position);
+        sound.stuck_for = if moved {
+            0.
+        } else {
+            sound.stuck_for + time.delta_secs()
+        };
+        if let Some(mut face) = faces
+            .get_mut(turn.speaker)
+            .ok()
+            .filter(|_| sound.stuck_for < PATIENCE)
+        {
+            face.audio_clock = Some(sound.start + position);
+        }
+    }
+}

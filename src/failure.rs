@@ -1,0 +1,59 @@
+use std::collections::HashSet;
+
+use bevy::prelude::*;
+use resonant_mind::{Error, ErrorKind};
+
+use crate::events::Failed;
+
+/// The faults that recur on every line, and have been reported.
+#[derive(Default, Resource)]
+pub(crate) struct Reported(HashSet<(Option<Entity>, String)>);
+
+pub(crate) trait ReportExt {
+    /// Raises [`Failed`] for a fault that costs no turn.
+    fn report(&mut self, entity: Entity, error: Error);
+
+    /// The same, unless that fault has been raised already.
+    fn report_once(&mut self, entity: Entity, error: Error);
+}
+
+impl ReportExt for Commands<'_, '_> {
+    fn report(&mut self, entity: Entity, error: Error) {
+        self.queue(move |world: &mut World| {
+            raise(
+                world,
+                Failed {
+                    entity,
+                    error,
+                    lost_turn_in: None,
+                },
+            )
+        });
+    }
+
+    fn report_once(&mut self, entity: Entity, error: Error) {
+        self.queue(move |world: &mut World| {
+            // A model is everyone's, so its fault is one fault however many agents meet it.
+            let shared = matches!(
+                error.kind(),
+                ErrorKind::ModelMissing | ErrorKind::ModelCorrupt
+            );
+            let key = ((!shared).then_some(entity), error.to_string());
+            if world.resource_mut::<Reported>().0.insert(key) {
+                raise(
+                    world,
+                    Failed {
+                        entity,
+                        error,
+                        lost_turn_in: None,
+                    },
+                );
+            }
+        });
+    }
+}
+
+pub(crate) fn raise(world: &mut World, failure: Failed) {
+    error!("{}", failure.error);
+    world.trigger(failure);
+}

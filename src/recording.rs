@@ -1,0 +1,133 @@
+mod ffmpeg;
+
+use std::path::Path;
+
+use bevy::prelude::*;
+use resonant_face::Pose;
+use resonant_mind::{Audio, Error, ErrorKind, Frame};
+
+use crate::{Animation, Face, Members, ResonantMindsSystems, events::SentenceStarted};
+
+pub(crate) const FRAMES_A_SECOND: f64 = 25.;
+/// The side of each face in a video.
+const TILE: usize = 512;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_observer(note_sound)
+        .add_systems(Update, note_poses.in_set(ResonantMindsSystems::Present));
+}
+
+/// Put this on a [`Conversation`](crate::Conversation) to record its faces and voices.
+///
+/// It keeps poses, not pixels, and draws the frames when it is saved.
+#[derive(Clone, Component, Debug, Default)]
+pub struct Recording {
+    seconds: f64,
+    /// For each video frame, each face with its clock and its pose.
+    frames: Vec<Vec<(Face, f64, Pose)>>,
+    sounds: Vec<(f64, Audio)>,
+}
+
+impl Recording {
+    /// Checks that videos can be saved, which takes the `ffmpeg` program.
+    pub fn check_encoder() -> Result<(), Error> {
+        ffmpeg::check()
+    }
+
+    /// Saves the faces side by side at 25 frames a second, with the voices. It blocks until it is done.
+    pub fn save_video(&self, path: &Path) -> Result<(), Error> {
+        let faces = self.frames.iter().map(Vec::len).max().unwrap_or(0);
+        if faces == 0 {
+            return Err(Error::new(
+                ErrorKind::BadInput,
+                "nothing was recorded that has a face",
+            ));
+        }
+        let mut tile = Frame::default();
+        let frames = self.frames.iter().map(|shots| {
+            let mut picture = vec![0; faces * TILE * TILE * 4];
+            for (column, (Face(source), time, pose)) in shots.iter().enumerate() {
+                source.draw(*time, pose, &mut tile);
+                paste(&tile, &mut picture, column, faces);
+            }
+            picture
+        });
+        ffmpeg::encode(path, (faces * TILE, TILE), frames, &self.audio())
+    }
+
+    /// All the voices, mixed, as long as the video.
+    pub fn audio(&self) -> Audio {
+        let rate = self
+            .sounds
+            .iter()
+            .map(|(_, sound)| sound.sample_rate())
+            .max()
+            .unwrap_or(22_050);
+        let mut mix =
+            vec![0.; (self.frames.len() as f64 / FRAMES_A_SECOND * f64::from(rate)) as usize];
+        for (start, sound) in &self.sounds {
+            let step = f64::from(sound.sample_rate()) / f64::from(rate);
+            let samples =
+                (0..).map_while(|index| sound.samples().get((f64::from(index) * step) as usize));
+            let from_start = mix.iter_mut().skip((start * f64::from(rate)) as usize);
+            from_start
+                .zip(samples)
+                .for_each(|(mixed, sample)| *mixed += sample);
+        }
+        Audio::new(mix, rate)
+    }
+}
+
+/// Scales `tile` into its column.
+fn paste(tile: &Frame, picture: &mut [u8], column: usize, columns: usize) {
+    let (width, height) = (tile.width() as usize, tile.height() as usize);
+    for (y, row) in picture
+        .chunks_mut(columns * TILE * 4)
+        .enumerate()
+        .filter(|_| width * height > 0)
+    {
+        let from = &tile.pixels()[y * height / TILE * width * 4..][..width * 4];
+        let to = &mut row[column * TILE * 4..][..TILE * 4];
+        if width == TILE {
+            to.copy_from_slice(from);
+        } else {
+            for (x, pixel) in to.chunks_mut(4).enumerate() {
+                pixel.copy_from_slice(&from[x * width / TILE * 4..][..4]);
+            }
+        }
+    }
+}
+
+fn note_sound(
+    sentence: On<SentenceStarted>,
+    time: Res<Time>,
+    mut recordings: Query<&mut Recording>,
+) {
+    if let (Ok(mut recording), Some(speech)) = (
+        recordings.get_mut(sentence.conversation),
+        sentence.performance.speech(),
+    ) {
+        // This frame's time is added after the sentence starts.
+        let start = recording.seconds + time.delta_secs_f64();
+        recording.sounds.push((start, speech.audio.clone()));
+    }
+}
+
+fn note_poses(
+    time: Res<Time>,
+    recordings: Query<(&mut Recording, &Members)>,
+    faces: Query<(&Face, &Animation)>,
+) {
+    for (mut recording, members) in recordings {
+        recording.seconds += time.delta_secs_f64();
+        // Nothing is kept while time stands at zero, when the faces may not be ready.
+        let due = (recording.seconds * FRAMES_A_SECOND).round() as usize
+            + usize::from(recording.seconds > 0.);
+        if recording.frames.len() < due {
+            let shots = faces.iter_many(members.iter());
+            let shots =
+                shots.map(|(face, animation)| (face.clone(), animation.clock(), animation.pose()));
+            recording.frames.resize(due, shots.collect());
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! ffmpeg runs as a program, so nothing of it is linked into a game.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+    process::{Command, Stdio},
+};
+
+use resonant_mind::{Audio, Error, ErrorKind};
+
+use super::FRAMES_A_SECOND;
+
+pub(super) fn check() -> Result<(), Error> {
+    let version = Command::new("ffmpeg").arg("-version").output();
+    version
+        .map(drop)
+        .map_err(ErrorKind::Io.about("saving a video needs the ffmpeg program"))
+}
+
+/// Writes an MP4 from RGBA frames. `path` changes only once the video is whole.
+pub(super) fn encode(
+    path: &Path,
+    (width, height): (usize, usize),
+    mut frames: impl Iterator<Item = Vec<u8>>,
+    audio: &Audio,
+) -> Result<(), Error> {
+    check()?;
+    let mut run = || {
+        // ffmpeg sees only fixed names, so nothing in `path` can be read as an option or a protocol.
+        let scratch = tempfile::tempdir_in(std::path::absolute(path)?.parent().unwrap_or(path))?;
+        let samples: Vec<u8> = audio
+            .samples()
+            .iter()
+            .flat_map(|sample| sample.to_le_bytes())
+            .collect();
+        fs::write(scratch.path().join("sound"), samples)?;
+        let mut ffmpeg = Command::new("ffmpeg")
+            .current_dir(&scratch)
+            .args(["-v", "error", "-f", "rawvideo", "-pix_fmt", "rgba"])
+            .args([
+                "-s",
+                &format!("{width}x{height}"),
+                "-r",
+                &FRAMES_A_SECOND.to_string(),
+                "-i",
+                "-",
+            ])
+            .args([
+                "-f",
+                "f32le",
+                "-ar",
+                &audio.sample_rate().to_string(),
+                "-ac",
+                "1",
+                "-i",
+                "sound",
+            ])
+            .args([
+                "-vf",
+                "premultiply=inplace=1",
+                "-pix_fmt",
+                "yuv420p",
+                "-preset",
+                "veryfast",
+                "-crf",
+                "20",
+            ])
+            .args(["-movflags", "+faststart", "video.mp4"])
+            .stdin(Stdio::piped())
+            .stderr(fs::File::create(scratch.path().join("log"))?)
+            .spawn()?;
+        let fed = ffmpeg
+            .stdin
+            .take()
+            .map(|mut input| frames.try_for_each(|frame| input.write_all(&frame)));
+        if !ffmpeg.wait()?.success() {
+            return Err(io::Error::other(
+                fs::read_to_string(scratch.path().join("log"))?.trim(),
+            ));
+        }
+        fed.transpose()?;
+        fs::rename(scratch.path().join("video.mp4"), path)
+    };
+    run().map_err(ErrorKind::Io.about(format_args!("cannot write {}", path.display())))
+}

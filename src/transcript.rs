@@ -1,0 +1,157 @@
+use bevy::prelude::*;
+use resonant_mind::{Bdie, Candidate, EmotionWeights, Observation};
+use serde::Serialize;
+
+use crate::{
+    Member, Memory,
+    events::{Failed, LineStarted, Reacted, SentenceStarted},
+    turn::{Approved, CurrentTurn, Turn},
+};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_observer(note_line)
+        .add_observer(note_sentence)
+        .add_observer(note_reaction)
+        .add_observer(note_failure);
+}
+
+/// Put this on a [`Conversation`](crate::Conversation) to keep a record of each of its turns.
+#[derive(Clone, Component, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Transcript {
+    /// The turns, failed ones too, oldest first.
+    pub turns: Vec<TurnRecord>,
+}
+
+/// What happened in one turn, and why.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct TurnRecord {
+    /// The speaker's name.
+    pub speaker: String,
+    /// The line as it was shown.
+    pub text: String,
+    /// The line as it was voiced.
+    pub spoken: String,
+    /// The emotion that showed, in words.
+    pub emotion: String,
+    /// The same, as weights.
+    pub weights: EmotionWeights,
+    /// What the speaker made of the line before.
+    pub observation: Option<Observation>,
+    /// The speaker's estimate of the partner's mind.
+    pub tom: Option<Bdie>,
+    /// The replies that the speaker considered.
+    pub candidates: Vec<Candidate>,
+    /// The index of the one that was spoken.
+    pub chosen: Option<usize>,
+    /// How the others reacted.
+    pub listeners: Vec<ListenerRecord>,
+    /// How long it took.
+    pub seconds: Seconds,
+    /// Why the turn failed, if it did.
+    pub error: Option<String>,
+}
+
+/// How one listener reacted to a line.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ListenerRecord {
+    /// The listener's name.
+    pub name: String,
+    /// What they felt, in words.
+    pub emotion: String,
+    /// The same, as weights.
+    pub weights: EmotionWeights,
+}
+
+/// The real time that a turn took.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Seconds {
+    /// From the end of the partner's line until this line's text was whole.
+    pub reason: f32,
+}
+
+fn note_line(
+    line: On<LineStarted>,
+    mut conversations: Query<(&mut Transcript, &CurrentTurn)>,
+    turns: Query<(&Turn, &Approved)>,
+    speakers: Query<(&Member, Option<&Memory>)>,
+) {
+    if let Ok((mut transcript, turn)) = conversations.get_mut(line.conversation)
+        && let (Ok((turn, proposal)), Ok((speaker, memory))) =
+            (turns.get(**turn), speakers.get(line.entity))
+    {
+        transcript.turns.push(TurnRecord {
+            speaker: speaker.name.clone(),
+            text: line.text.clone(),
+            emotion: line.shown.clone(),
+            weights: line.weights,
+            observation: memory.and_then(|memory| Some(memory.unanswered()?.1.clone())),
+            tom: proposal.estimate.clone(),
+            candidates: proposal.candidates.clone(),
+            chosen: proposal.chosen,
+            seconds: Seconds {
+                reason: turn.reasoning_time.as_secs_f32(),
+            },
+            ..default()
+        });
+    }
+}
+
+fn note_sentence(sentence: On<SentenceStarted>, mut transcripts: Query<&mut Transcript>) {
+    if let Ok(mut transcript) = transcripts.get_mut(sentence.conversation)
+        && let Some(turn) = transcript.turns.last_mut()
+    {
+        let spoken = sentence
+            .performance
+            .speech()
+            .map_or(&sentence.text, |speech| &speech.spoken);
+        turn.spoken = format!("{} {spoken}", turn.spoken).trim().into();
+    }
+}
+
+fn note_reaction(
+    reaction: On<Reacted>,
+    mut transcripts: Query<&mut Transcript>,
+    members: Query<&Member>,
+) {
+    if let (Ok(mut transcript), Ok(listener)) = (
+        transcripts.get_mut(reaction.conversation),
+        members.get(reaction.entity),
+    ) && let Some(turn) = transcript
+        .turns
+        .iter_mut()
+        .rfind(|turn| turn.error.is_none())
+    {
+        let Reacted {
+            emotion, weights, ..
+        } = reaction.event().clone();
+        turn.listeners.push(ListenerRecord {
+            name: listener.name.clone(),
+            emotion,
+            weights,
+        });
+    }
+}
+
+fn note_failure(
+    failure: On<Failed>,
+    mut transcripts: Query<&mut Transcript>,
+    members: Query<&Member>,
+) {
+    if let Some(conversation) = failure.lost_turn_in
+        && let (Ok(mut transcript), Ok(speaker)) = (
+            transcripts.get_mut(conversation),
+            members.get(failure.entity),
+        )
+    {
+        let error = Some(failure.error.to_string());
+        transcript.turns.push(TurnRecord {
+            speaker: speaker.name.clone(),
+            error,
+            ..default()
+        });
+    }
+}

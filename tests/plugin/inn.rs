@@ -1,0 +1,169 @@
+//! The scene that most tests start from.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use bevy_resonant_minds::{
+    Face, Headless, Memory, Transcript, TurnRecord,
+    face::{FrameSource, Pose},
+    mind::{
+        Audio, EmotionAdapter, Error, Frame, ScriptedModel, Speech, SpeechRequest, Stage,
+        TimedViseme, Viseme, Voice,
+    },
+    prelude::*,
+};
+
+#[derive(Deref, DerefMut)]
+pub struct Inn {
+    #[deref]
+    pub app: Headless,
+    pub model: ScriptedModel,
+    pub scene: Entity,
+}
+
+#[derive(Default, Resource)]
+struct Failures(Vec<Failed>);
+
+impl Inn {
+    pub fn new(max_turns: u32) -> Self {
+        Self::with(max_turns, Headless::new)
+    }
+
+    /// `build` makes the app from models that hold only the scripted one.
+    pub fn with(max_turns: u32, build: impl FnOnce(Models) -> Headless) -> Self {
+        let model = ScriptedModel::default();
+        let mut app = build(Models::text_only(model.clone()));
+        app.init_resource::<Failures>().add_observer(
+            |failed: On<Failed>, mut all: ResMut<Failures>| all.0.push(failed.event().clone()),
+        );
+        let conversation = Conversation::new("An inn.")
+            .with_max_turns(max_turns)
+            .with_seed(1);
+        let scene = app
+            .world_mut()
+            .spawn((conversation, Transcript::default()))
+            .id();
+        Self { app, model, scene }
+    }
+
+    pub fn agent(&mut self, name: &str, rest: impl Bundle) -> Entity {
+        self.app
+            .spawn_agent(Persona::named(name), (InConversation(self.scene), rest))
+    }
+
+    pub fn player(&mut self, name: &str) -> Entity {
+        self.app
+            .world_mut()
+            .spawn((Player::named(name), InConversation(self.scene)))
+            .id()
+    }
+
+    pub fn say(&mut self, member: Entity, line: impl Into<Line>) {
+        self.world_mut().entity_mut(member).say(line);
+    }
+
+    pub fn get<C: Component>(&self, entity: Entity) -> Option<&C> {
+        self.world().get(entity)
+    }
+
+    pub fn turns(&self) -> &[TurnRecord] {
+        &self.get::<Transcript>(self.scene).unwrap().turns
+    }
+
+    pub fn speakers(&self) -> Vec<&str> {
+        self.turns()
+            .iter()
+            .map(|turn| turn.speaker.as_str())
+            .collect()
+    }
+
+    pub fn memory(&self, agent: Entity) -> Vec<&str> {
+        self.get::<Memory>(agent)
+            .unwrap()
+            .recollections()
+            .iter()
+            .map(|line| line.words())
+            .collect()
+    }
+
+    pub fn prompts(&self, stage: Stage) -> Vec<String> {
+        let asked = self.model.asked().into_iter();
+        asked
+            .filter(|(asker, _)| *asker == stage)
+            .map(|(_, prompt)| prompt)
+            .collect()
+    }
+
+    pub fn failures(&self) -> &[Failed] {
+        &self.world().resource::<Failures>().0
+    }
+}
+
+/// Says every sentence as half a second of silence and then half a second of "ah".
+#[derive(Debug)]
+pub struct Ah;
+
+impl Voice for Ah {
+    fn names(&self) -> Vec<String> {
+        vec!["low".into(), "high".into()]
+    }
+
+    fn prepare(&self, _: &str) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn speak(&self, request: &SpeechRequest) -> Result<Speech, Error> {
+        if !self.names().contains(&request.voice) {
+            return Err(Error::new(
+                ErrorKind::BadInput,
+                format!("no voice is called {}", request.voice),
+            ));
+        }
+        let sound = (0..8000).map(|sample| {
+            if sample < 4000 {
+                0.
+            } else {
+                (sample as f32 * 0.2).sin() * 0.3
+            }
+        });
+        let visemes = vec![
+            TimedViseme::new(Viseme::Sil, 0., 0.5),
+            TimedViseme::new(Viseme::Aa, 0.5, 1.),
+        ];
+        Ok(Speech::new(
+            &request.voice,
+            Audio::new(Vec::from_iter(sound), 8000),
+            visemes,
+        ))
+    }
+}
+
+/// Reads "angry" as anger, and all else as fear.
+#[derive(Debug)]
+pub struct AngerOrFear;
+
+impl EmotionAdapter for AngerOrFear {
+    fn weights(&self, description: &str) -> Result<EmotionWeights, Error> {
+        Ok(if description == "angry" {
+            Emotion::Anger
+        } else {
+            Emotion::Fear
+        }
+        .into())
+    }
+}
+
+/// One pixel, as red as the mouth is open.
+#[derive(Debug)]
+struct Gauge;
+
+impl FrameSource for Gauge {
+    fn draw(&self, _: f64, pose: &Pose, frame: &mut Frame) {
+        let open = (pose.visemes[Viseme::Aa as usize] * 255.) as u8;
+        frame.canvas(1, 1).copy_from_slice(&[open, 0, 0, 255]);
+    }
+}
+
+pub fn gauge() -> impl Bundle {
+    (TalkingHead::default(), Face(Arc::new(Gauge)))
+}

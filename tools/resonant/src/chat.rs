@@ -1,0 +1,168 @@
+use std::{
+    fs,
+    io::{self, BufRead},
+    mem,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use bevy::prelude::*;
+use bevy_resonant_minds::{Headless, Memory, Transcript, TurnRecord, prelude::*};
+use clap::Args;
+use resonant_authoring::{read_persona, replace_file};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    harness::{self, MindOptions},
+    print, print_json, warned,
+};
+
+#[derive(Args)]
+pub struct Chat {
+    /// A .persona.ron or .persona.json file
+    persona: PathBuf,
+    /// The persona's private goal
+    #[arg(long, value_name = "TEXT")]
+    goal: Option<String>,
+    /// What both know of the situation
+    #[arg(long, value_name = "TEXT", default_value = "Two people meet and talk.")]
+    setting: String,
+    /// What the persona calls you
+    #[arg(long, value_name = "NAME", default_value = "Stranger")]
+    player: String,
+    /// The persona's memory: loaded if the file exists, and written after each turn
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Print each of the persona's turns as a JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    mind: MindOptions,
+}
+
+impl Chat {
+    pub fn run(self) -> Result<()> {
+        let persona = warned(read_persona(&self.persona)?);
+        let save = self
+            .save
+            .as_deref()
+            .filter(|path| path.exists())
+            .map(Save::read)
+            .transpose()?
+            .unwrap_or_default();
+        let mut app = self.mind.app(false)?;
+        let scene = app
+            .world_mut()
+            .spawn((
+                self.mind.seeded(Conversation::new(&self.setting)),
+                Transcript::default(),
+            ))
+            .id();
+        let mind = (
+            Goals(Vec::from_iter(self.goal.clone())),
+            Reasoning::from(self.mind.thinking),
+            save.memory,
+            save.theory_of_mind,
+        );
+        let speaker = persona.name.clone();
+        let agent = app.spawn_agent(persona, (mind, InConversation(scene)));
+        let player = app
+            .world_mut()
+            .spawn((Player::named(&self.player), InConversation(scene)))
+            .id();
+        // A folder that cannot be written to is found out before anything is said.
+        self.write_save(&app, agent)?;
+
+        let mut failures = 0;
+        for (typed, number) in io::stdin().lock().lines().zip(1..) {
+            let typed = typed.with_context(|| format!("standard input, line {number}"))?;
+            let typed = typed.trim_start_matches('\u{feff}').trim();
+            if typed.is_empty() {
+                continue;
+            }
+            // The player may go on after the persona has taken leave.
+            app.world_mut().entity_mut(scene).remove::<Ended>();
+            app.world_mut().entity_mut(player).say(typed);
+            app.run_to_rest();
+
+            let turns = app
+                .world_mut()
+                .get_mut::<Transcript>(scene)
+                .map(|mut transcript| mem::take(&mut transcript.turns));
+            let mut turn = turns.and_then(|turns| turns.into_iter().nth(1));
+            if let Err(error) = harness::take_fault(&mut app) {
+                eprintln!("error: standard input, line {number}: {error}");
+                failures += 1;
+                turn.get_or_insert_with(|| {
+                    let mut refused = TurnRecord::default();
+                    (refused.speaker, refused.error) = (speaker.clone(), Some(error.to_string()));
+                    refused
+                });
+            }
+            self.write_save(&app, agent)?;
+            match turn {
+                Some(turn) if self.json => print_json(&turn)?,
+                Some(turn) if turn.error.is_none() => {
+                    print(&format!("{speaker} ({}): {}", turn.emotion, turn.text))?
+                }
+                _ => {}
+            }
+        }
+        ensure!(failures == 0, "{failures} of the turns failed");
+        Ok(())
+    }
+
+    fn write_save(&self, app: &Headless, agent: Entity) -> Result<()> {
+        let Some(path) = &self.save else {
+            return Ok(());
+        };
+        let (memory, theory_of_mind) = app
+            .world()
+            .entity(agent)
+            .components::<(&Memory, &TheoryOfMind)>();
+        let save = Save {
+            memory: memory.clone(),
+            theory_of_mind: theory_of_mind.clone(),
+            ..default()
+        };
+        Ok(replace_file(path, &serde_json::to_vec_pretty(&save)?)?)
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+struct Save {
+    version: u64,
+    memory: Memory,
+    theory_of_mind: TheoryOfMind,
+}
+
+impl Save {
+    const VERSION: u64 = 1;
+
+    fn read(path: &Path) -> Result<Self> {
+        let read = || {
+            let save: serde_json::Value = serde_json::from_slice(&fs::read(path)?)?;
+            if let Some(version) = save["version"]
+                .as_u64()
+                .filter(|&version| version > Self::VERSION)
+            {
+                bail!(
+                    "it is version {version}, and this release reads up to {}",
+                    Self::VERSION
+                );
+            }
+            Ok(serde_json::from_value(save)?)
+        };
+        read().with_context(|| format!("cannot load the save {}", path.display()))
+    }
+}
+
+impl Default for Save {
+    fn default() -> Self {
+        Self {
+            version: Self::VERSION,
+            memory: default(),
+            theory_of_mind: default(),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+use resonant_authoring::{Scene, read, read_persona};
+use resonant_mind::Persona;
+
+use crate::{print, warned};
+
+#[derive(Args)]
+pub struct Check {
+    /// A .persona.ron, .persona.json, .scenario.ron or .scenario.json file
+    file: PathBuf,
+}
+
+impl Check {
+    pub fn run(self) -> Result<()> {
+        let Self { file } = self;
+        let stem = file
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        let (json, personas) = if stem.contains(".scenario") {
+            let scene = warned(Scene::read(&file)?);
+            (
+                serde_json::to_string_pretty(&scene.scenario)?,
+                scene.personas,
+            )
+        } else if stem.contains(".persona") {
+            let as_written: Persona = warned(read(&file)?);
+            (
+                serde_json::to_string_pretty(&as_written)?,
+                vec![read_persona(&file)?.value],
+            )
+        } else {
+            bail!(
+                "{}: the name must end in .persona.ron, .persona.json, .scenario.ron or .scenario.json",
+                file.display()
+            );
+        };
+        for persona in &personas {
+            if let Some(portrait) = persona.portrait_path() {
+                let found = std::path::Path::new(portrait).is_file();
+                ensure!(
+                    found,
+                    "{}: {}'s `portrait`, {portrait}, is not a file",
+                    file.display(),
+                    persona.name
+                );
+            }
+        }
+        print(&json)
+    }
+}

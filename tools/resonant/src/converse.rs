@@ -1,0 +1,88 @@
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result};
+use bevy::prelude::*;
+use bevy_resonant_minds::{Reactive, Recording, Transcript, prelude::*};
+use clap::Args;
+use resonant_authoring::{Scene, replace_file};
+
+use crate::{
+    harness::{self, MindOptions},
+    warned,
+};
+
+#[derive(Args)]
+pub struct Converse {
+    /// A .scenario.ron or .scenario.json file
+    scenario: PathBuf,
+    /// The folder for transcript.json and conversation.mp4
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// How many lines are spoken at most [default: the scenario's]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
+    turns: Option<u32>,
+    /// No voices, faces or video; agents get each other's words and emotion directly
+    #[arg(long)]
+    text_only: bool,
+    #[command(flatten)]
+    mind: MindOptions,
+}
+
+impl Converse {
+    pub fn run(self) -> Result<()> {
+        let Scene {
+            scenario, personas, ..
+        } = warned(Scene::read(&self.scenario)?);
+        fs::create_dir_all(&self.out)
+            .with_context(|| format!("cannot make the folder {}", self.out.display()))?;
+        let mut app = self.mind.app(!self.text_only)?;
+        app.add_observer(|line: On<LineStarted>, members: Query<&Member>| {
+            if let Ok(speaker) = members.get(line.entity) {
+                eprintln!("{} ({}): {}", speaker.name, line.shown, line.text);
+            }
+        });
+
+        let conversation =
+            Conversation::from(&scenario).with_max_turns(self.turns.unwrap_or(scenario.max_turns));
+        let scene = app
+            .world_mut()
+            .spawn((self.mind.seeded(conversation), Transcript::default()))
+            .id();
+        if !self.text_only {
+            Recording::check_encoder()?;
+            app.world_mut()
+                .entity_mut(scene)
+                .insert(Recording::default());
+        }
+        for (persona, role) in personas.into_iter().zip(&scenario.roles) {
+            let mind = (
+                Goals::from(role.goal.as_str()),
+                Reasoning::from(self.mind.thinking),
+                Reactive,
+            );
+            let agent = app.spawn_agent(persona, (mind, InConversation(scene)));
+            if !self.text_only {
+                app.world_mut()
+                    .entity_mut(agent)
+                    .insert((TalkingHead::default(), Perception::Media));
+            }
+        }
+        let outcome = harness::run_to_rest_or_fault(&mut app);
+
+        // What was said before a fault is still worth having.
+        let scene = app.world().entity(scene);
+        let transcript = self.out.join("transcript.json");
+        replace_file(
+            &transcript,
+            &serde_json::to_vec_pretty(&scene.get::<Transcript>())?,
+        )?;
+        eprintln!("Wrote {}", transcript.display());
+        outcome?;
+        if let Some(recording) = scene.get::<Recording>() {
+            let video = self.out.join("conversation.mp4");
+            recording.save_video(&video)?;
+            eprintln!("Wrote {}", video.display());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,151 @@
+//! The commands that express an emotion: as weights, as a still, or as a clip.
+
+use std::{
+    io::Cursor,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use bevy_resonant_minds::{Recording, prelude::*};
+use clap::Args;
+use hound::{SampleFormat, WavSpec, WavWriter};
+use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+use resonant_authoring::replace_file;
+use resonant_emotion::TextAdapter;
+use resonant_face::{FrameSource, Landmarker, Pose, Rig, stock_portrait};
+use resonant_mind::{Audio, EmotionAdapter, Frame};
+use resonant_store::Store;
+
+use crate::{harness, perceive::read_picture, print_json};
+
+#[derive(Args)]
+pub struct Weights {
+    /// Emotions in words. The weights are contempt, sadness, happiness, surprise, anger, disgust, fear and neutral
+    #[arg(required = true)]
+    text: Vec<String>,
+}
+
+impl Weights {
+    pub fn run(self) -> Result<()> {
+        let adapter = TextAdapter::load(&Store::default())?;
+        self.text
+            .iter()
+            .try_for_each(|text| print_json(&adapter.weights(text)?))
+    }
+}
+
+#[derive(Args)]
+pub struct Still {
+    /// stock:P001 to stock:P010, or a picture's path
+    #[arg(long)]
+    portrait: String,
+    /// The emotion, in words
+    #[arg(long, value_name = "TEXT")]
+    emotion: String,
+    /// The .png to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+impl Still {
+    pub fn run(self) -> Result<()> {
+        ensure!(
+            has_extension(&self.out, "png"),
+            "{}: the name must end in .png",
+            self.out.display()
+        );
+        let store = Store::default();
+        let picture = match self.portrait.strip_prefix("stock:") {
+            Some(id) => stock_portrait(&store, id)?,
+            None => read_picture(self.portrait.as_ref())?,
+        };
+        let rig = Rig::new(&Landmarker::load(&store)?, &picture).context(self.portrait)?;
+        let mut frame = Frame::default();
+        rig.draw(
+            0.,
+            &Pose::feeling(TextAdapter::load(&store)?.weights(&self.emotion)?),
+            &mut frame,
+        );
+
+        let mut png = Vec::new();
+        PngEncoder::new(&mut png).write_image(
+            frame.pixels(),
+            frame.width(),
+            frame.height(),
+            ExtendedColorType::Rgba8,
+        )?;
+        Ok(replace_file(&self.out, &png)?)
+    }
+}
+
+#[derive(Args)]
+pub struct Say {
+    /// The words
+    #[arg(long, allow_hyphen_values = true)]
+    text: String,
+    /// The emotion, in words
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    emotion: String,
+    /// stock:P001 to stock:P010, or a picture's path
+    #[arg(long)]
+    portrait: Option<String>,
+    /// A voice's name
+    #[arg(long)]
+    voice: Option<String>,
+    /// The .wav or .mp4 to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+impl Say {
+    pub fn run(self) -> Result<()> {
+        let video = has_extension(&self.out, "mp4");
+        if !video && !has_extension(&self.out, "wav") {
+            bail!("{}: the name must end in .wav or .mp4", self.out.display());
+        }
+        ensure!(!self.text.trim().is_empty(), "--text is empty");
+        let mut persona = Persona::named("Speaker");
+        (persona.portrait, persona.voice) = (self.portrait, self.voice);
+
+        let mut app = harness::app(Models::default());
+        let scene = app
+            .world_mut()
+            .spawn((Conversation::new(""), Recording::default()))
+            .id();
+        let agent = app.spawn_agent(persona, InConversation(scene));
+        let mut agent = app.world_mut().entity_mut(agent);
+        if video {
+            agent.insert(TalkingHead::default());
+        }
+        agent.say(Line::new(self.text).with_emotion(self.emotion));
+        harness::run_to_rest_or_fault(&mut app)?;
+
+        let recording = app.world().entity(scene).components::<&Recording>();
+        match video {
+            true => Ok(recording.save_video(&self.out)?),
+            false => Ok(replace_file(&self.out, &wav(&recording.audio())?)?),
+        }
+    }
+}
+
+fn wav(audio: &Audio) -> Result<Vec<u8>> {
+    let spec = WavSpec {
+        channels: 1,
+        sample_rate: audio.sample_rate(),
+        bits_per_sample: 16,
+        sample_format: SampleFormat::Int,
+    };
+    let mut bytes = Cursor::new(Vec::new());
+    let mut writer = WavWriter::new(&mut bytes, spec)?;
+    audio
+        .samples()
+        .iter()
+        .try_for_each(|sample| writer.write_sample((sample * f32::from(i16::MAX)) as i16))?;
+    writer.finalize()?;
+    Ok(bytes.into_inner())
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
