@@ -1,14 +1,17 @@
 //! Draws portraits in every emotion and viseme, to judge a rig by eye.
 //!
 //! `contact_sheet FOLDER PORTRAIT...` writes a sheet for each portrait, which is a path or a stock
-//! id such as P002, and each of its emotions as a still.
+//! id such as P002, a strip of consecutive frames of speech, and each emotion as a still.
 
 use std::{env, error::Error, fs, path::Path};
 
 use image::{RgbaImage, imageops};
-use resonant_face::{FrameSource, Landmarker, Pose, Rig, decode_picture, stock_portrait};
-use resonant_mind::{Emotion, EmotionWeights, Frame, Viseme};
+use resonant_face::{
+    Activity, FrameSource, Landmarker, Pose, PoseTrack, Rig, decode_picture, stock_portrait,
+};
+use resonant_mind::{BigFive, Emotion, EmotionWeights, Frame, SpeechRequest, Viseme, Voice};
 use resonant_store::Store;
+use resonant_voice::Piper;
 
 const COLUMNS: u32 = 8;
 
@@ -21,6 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::create_dir_all(&folder)?;
     let store = Store::default();
     let landmarker = Landmarker::load(&store)?;
+    let (poses, strip) = (poses(), strip(&Piper::new(store.clone()))?);
     for portrait in arguments {
         let picture = match fs::read(&portrait) {
             Ok(bytes) => decode_picture(&bytes)?,
@@ -31,30 +35,50 @@ fn main() -> Result<(), Box<dyn Error>> {
             .unwrap_or_default()
             .display();
         match Rig::new(&landmarker, &picture) {
-            Ok(rig) => draw(&rig, &format!("{folder}/{name}"))?,
+            Ok(rig) => {
+                sheet(&rig, &poses)?.save(format!("{folder}/{name}.png"))?;
+                sheet(&rig, &strip)?.save(format!("{folder}/{name}.strip.png"))?;
+                for emotion in Emotion::ALL {
+                    still(&rig, &Pose::feeling(emotion.into()))?
+                        .save(format!("{folder}/{name}.{emotion}.png"))?;
+                }
+            }
             Err(error) => eprintln!("{portrait}: {error}"),
         }
     }
     Ok(())
 }
 
-fn draw(rig: &Rig, stem: &str) -> Result<(), Box<dyn Error>> {
-    let (poses, side) = (poses(), rig.resolution());
-    let mut sheet = RgbaImage::new(
-        COLUMNS * side,
-        (poses.len() as u32).div_ceil(COLUMNS) * side,
-    );
-    for (index, pose) in (0..).zip(&poses) {
-        let mut frame = Frame::default();
-        rig.draw(0., pose, &mut frame);
-        let tile = RgbaImage::from_raw(side, side, frame.into_pixels()).ok_or("a short frame")?;
+fn still(rig: &Rig, pose: &Pose) -> Result<RgbaImage, &'static str> {
+    let mut frame = Frame::default();
+    rig.draw(0., pose, &mut frame);
+    RgbaImage::from_raw(frame.width(), frame.height(), frame.into_pixels()).ok_or("a short frame")
+}
+
+fn sheet(rig: &Rig, poses: &[Pose]) -> Result<RgbaImage, &'static str> {
+    let (side, rows) = (rig.resolution(), (poses.len() as u32).div_ceil(COLUMNS));
+    let mut sheet = RgbaImage::new(COLUMNS * side, rows * side);
+    for (index, pose) in (0..).zip(poses) {
         let [x, y] = [index % COLUMNS, index / COLUMNS].map(|cell| i64::from(cell * side));
-        imageops::replace(&mut sheet, &tile, x, y);
-        if let Some(emotion) = Emotion::ALL.get(index as usize) {
-            tile.save(format!("{stem}.{emotion}.png"))?;
-        }
+        imageops::replace(&mut sheet, &still(rig, pose)?, x, y);
     }
-    Ok(sheet.save(format!("{stem}.png"))?)
+    Ok(sheet)
+}
+
+/// A line at 25 frames a second, during which the face starts to smile.
+fn strip(voice: &impl Voice) -> Result<Vec<Pose>, Box<dyn Error>> {
+    let line = SpeechRequest::new(
+        "Maybe five blue boats.",
+        &voice.names()[0],
+        EmotionWeights::NEUTRAL,
+    );
+    let mut track = PoseTrack::new(1, BigFive::default());
+    track.act(0., Activity::Speaking);
+    track.speak(0., &voice.speak(&line)?);
+    track.feel(0.6, Emotion::Happiness.into());
+    Ok((0..40)
+        .map(|frame| track.pose(f64::from(frame) / 25.))
+        .collect())
 }
 
 /// The emotions, the visemes, two mixes, speech with feeling, a blink, a glance and a turn.

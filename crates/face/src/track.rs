@@ -81,7 +81,7 @@ impl PoseTrack {
 
     /// Moves the lips with `speech`, whose sound starts at `at`.
     ///
-    /// Speech that has no visemes gets them from its sound.
+    /// Speech that has no visemes gets them from its sound, which is analysed in this call.
     pub fn speak(&mut self, at: f64, speech: &Speech) {
         if at.is_finite() {
             Arc::make_mut(&mut self.utterances).push(Utterance::new(at, speech));
@@ -128,7 +128,7 @@ impl PoseTrack {
         pose.loudness = pose.loudness.clamp(-1., 1.);
 
         for &(at, gesture) in self.gestures.iter() {
-            let since = (time - at) as f32;
+            let since = ((time - at) as f32).clamp(0., GESTURE);
             let swing = pulse(since, 0.15, 0.2, GESTURE - 0.35) * self.life.vigour();
             match gesture {
                 Gesture::Nod => pose.head[1] -= 0.075 * swing * (1. - (since * 2.2 * TAU).cos()),

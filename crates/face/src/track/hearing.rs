@@ -1,13 +1,30 @@
 //! What the sound alone says about the mouth.
 
-use std::{f32::consts::TAU, sync::Arc};
+mod network;
+
+use std::{
+    array,
+    sync::{Arc, LazyLock},
+};
 
 use resonant_mind::{Audio, TimedViseme, Viseme};
 
+use self::network::{Network, RATE};
 use crate::curve::mix;
 
-/// Measurements a second.
-const RATE: usize = 100;
+/// Trained by the `train_hearing` example on speech from Piper's voices.
+static NETWORK: LazyLock<Network> = LazyLock::new(|| {
+    let mut words = include_bytes!("../../assets/hearing.bin")
+        .as_chunks()
+        .0
+        .iter();
+    Network::new(|| words.next().map_or(0., |&word| f32::from_le_bytes(word)))
+});
+
+/// What a change of viseme costs, in the network's log-odds.
+const CHANGE: f32 = 2.5;
+/// Added to the score of closed lips: a missed closure is easier to see than an extra one.
+const CLOSURE_BONUS: f32 = 0.8;
 const SILENCE_DB: f32 = -65.;
 
 /// A sound's level over time.
@@ -20,7 +37,10 @@ pub(super) struct Loudness {
 
 impl Loudness {
     pub fn of(audio: &Audio) -> Self {
-        let decibels: Arc<[f32]> = levels(audio, |sample| sample).into();
+        let powers = network::powers(audio, |sample| [sample]).into_iter();
+        let decibels: Arc<[f32]> = powers
+            .map(|[power]| 10. * (power + 1e-10).log10())
+            .collect();
         let peak = decibels.iter().copied().fold(SILENCE_DB, f32::max);
         let mut heard = decibels.to_vec();
         heard.retain(|&level| level > peak - 30.);
@@ -45,21 +65,25 @@ impl Loudness {
 
 /// Guesses the mouth shapes of speech in any language.
 pub(super) fn visemes(audio: &Audio, loudness: &Loudness) -> Vec<TimedViseme> {
-    let bands = [300., 750., 1200., 2300., 3400., 6000.].map(|hertz| band(audio, hertz));
+    let scores = network::features(audio)
+        .zip(loudness.decibels.iter())
+        .map(|(inputs, &level)| {
+            let (_, mut scores) = NETWORK.run(&inputs);
+            scores[Viseme::Pp as usize] += CLOSURE_BONUS;
+            // The network hears levels against the loudest, so it cannot tell that all is quiet.
+            scores[Viseme::Sil as usize] += if loudness.usual.max(level) <= SILENCE_DB {
+                1e3
+            } else {
+                0.
+            };
+            scores
+        });
     let mut sounds: Vec<TimedViseme> = Vec::new();
-    for (index, &level) in loudness.decibels.iter().enumerate() {
-        let [low, open, back, front, hush, hiss] = bands.each_ref().map(|band| band[index]);
-        let viseme = match level - loudness.usual {
-            relative if relative < -28. || level < SILENCE_DB => Viseme::Sil,
-            _ if hiss.max(hush) > low.max(open) && hiss > hush => Viseme::Ss,
-            _ if hush > low.max(open) => Viseme::Ch,
-            relative if relative < -12. => Viseme::Nn,
-            _ if open > low && back > low - 6. => Viseme::Aa,
-            _ if open > low - 6. && front > back - 6. => Viseme::E,
-            _ if open > low - 6. => Viseme::Oh,
-            _ if front > back - 3. => Viseme::Ih,
-            _ => Viseme::Ou,
-        };
+    for (index, (viseme, &level)) in likeliest(scores)
+        .into_iter()
+        .zip(loudness.decibels.iter())
+        .enumerate()
+    {
         let [start, end] = [index, index + 1].map(|i| i as f32 / RATE as f32);
         match sounds.last_mut() {
             Some(last) if last.viseme == viseme => last.end = end,
@@ -72,40 +96,25 @@ pub(super) fn visemes(audio: &Audio, loudness: &Loudness) -> Vec<TimedViseme> {
     sounds
 }
 
-/// Levels through a band-pass biquad.
-fn band(audio: &Audio, hertz: f32) -> Vec<f32> {
-    const QUALITY: f32 = 3.;
-    let (sin, cos) = (TAU * (hertz / audio.sample_rate() as f32).min(0.45)).sin_cos();
-    let alpha = sin / (2. * QUALITY);
-    let [gain, a1, a2] = [alpha, -2. * cos, 1. - alpha].map(|x| x / (1. + alpha));
-    let (mut s1, mut s2) = (0., 0.);
-    levels(audio, |sample| {
-        // The offset keeps the state out of the slow subnormal range during silence.
-        let input = gain * (sample + 1e-9);
-        let output = input + s1;
-        (s1, s2) = (s2 - a1 * output, -input - a2 * output);
-        output
-    })
-}
-
-/// The level of the filtered sound in decibels, [`RATE`] times a second.
-fn levels(audio: &Audio, mut filter: impl FnMut(f32) -> f32) -> Vec<f32> {
-    let (samples, rate) = (audio.samples(), audio.sample_rate() as usize);
-    // A rate this low holds no speech, and would make the result longer than the sound.
-    let count = if rate < RATE {
-        0
-    } else {
-        samples.len() * RATE / rate
+/// The path through the scores with the best total, by Viterbi's algorithm.
+fn likeliest(scores: impl Iterator<Item = [f32; 15]>) -> Vec<Viseme> {
+    let best = |totals: &[f32; 15]| {
+        (0..15)
+            .max_by(|&a, &b| totals[a].total_cmp(&totals[b]))
+            .unwrap_or(0)
     };
-    let power: Vec<f32> = (0..count)
-        .map(|index| {
-            let span = &samples[index * rate / RATE..(index + 1) * rate / RATE];
-            let sane = |&x: &f32| if x.is_nan() { 0. } else { x.clamp(-1., 1.) };
-            span.iter().map(|x| filter(sane(x)).powi(2)).sum::<f32>() / span.len() as f32
-        })
-        .collect();
-    (0..count)
-        .map(|i| power[i.saturating_sub(1)] + 2. * power[i] + power[(i + 1).min(count - 1)])
-        .map(|power| 10. * (power / 4. + 1e-10).log10())
-        .collect()
+    let (mut totals, mut origins) = ([0.; 15], Vec::new());
+    for scores in scores {
+        let leader = best(&totals);
+        let behind = totals.map(|total| totals[leader] - total);
+        origins.push(array::from_fn::<_, 15, _>(|i| {
+            if behind[i] < CHANGE { i } else { leader }
+        }));
+        totals = array::from_fn(|i| scores[i] - behind[i].min(CHANGE));
+    }
+    let (mut path, mut state) = (vec![Viseme::Sil; origins.len()], best(&totals));
+    for (viseme, origins) in path.iter_mut().zip(origins).rev() {
+        (*viseme, state) = (Viseme::ALL[state], origins[state]);
+    }
+    path
 }

@@ -3,7 +3,7 @@ use resonant_mind::{BigFive, Emotion, EmotionWeights, Frame, Speech, Viseme};
 
 use crate::{
     common::*,
-    speech::{babble, without_timings},
+    speech::{SPOKEN, babble, without_timings},
 };
 
 #[test]
@@ -102,27 +102,41 @@ fn drawing_allocates_nothing_and_a_rig_is_small() {
 
 #[test]
 fn the_mouth_opens_with_the_sound_also_after_five_minutes() {
-    for timed in [true, false] {
+    // In real speech loudness and opening agree only loosely: "m" is loud and "h" is open.
+    let babble = babble(2, 14);
+    for (speech, timed, agreement) in [
+        (&babble, true, 0.7),
+        (&*SPOKEN, true, 0.35),
+        (&*SPOKEN, false, 0.35),
+    ] {
         let mut track = PoseTrack::new(2, BigFive::default());
         track.act(0., Activity::Speaking);
-        let (speech, mut at) = (babble(2, 14), 0.);
+        let mut at = 0.;
         let given = if timed {
             speech.clone()
         } else {
-            without_timings(&speech)
+            without_timings(speech)
         };
         let mut lags = Vec::new();
         while lags.len() < 2 {
             track.speak(at, &given);
             if at == 0. || at > 300. {
-                lags.push(lag(&track, at, &speech));
+                lags.push(lag(&track, at, speech));
             }
             track.forget_before(at);
             at += f64::from(speech.audio.seconds());
         }
         for (milliseconds, correlation) in lags {
+            #[expect(clippy::print_stdout, reason = "the manual quotes these")]
+            {
+                println!(
+                    "{:?}, timed {timed}: {milliseconds} ms, r = {correlation:.2}",
+                    speech.audio
+                );
+            }
+
             assert!(
-                milliseconds.abs() <= 40 && correlation > 0.7,
+                milliseconds.abs() <= 40 && correlation > agreement,
                 "{timed}: {milliseconds} ms, r = {correlation}"
             );
         }

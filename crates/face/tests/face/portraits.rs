@@ -125,6 +125,42 @@ fn alpha_is_kept() {
 }
 
 #[test]
+fn glasses_keep_their_shape() {
+    let [x, y, _] = points(&PORTRAIT)[168];
+    let on_frame = |i: usize| {
+        let [dx, dy] = [((i % 512) as f32 - x).abs(), (i / 512) as f32 - y];
+        let rim = ((dx - 38.) / 30.).hypot((dy - 8.) / 21.);
+        (rim - 1.).abs() < 0.08 || (dx < 9. && dy.abs() < 2.)
+    };
+    let rig = Rig::new(
+        &LANDMARKER,
+        &edited(|i, p| if on_frame(i) { [0, 0, 120, 255] } else { p }),
+    )
+    .unwrap();
+    let frame_pixels = |emotion: Emotion| -> Vec<bool> {
+        let frame = draw(&rig, &Pose::feeling(emotion.into()));
+        frame
+            .pixels()
+            .chunks(4)
+            .map(|p| p[2] / 2 > p[0].max(20))
+            .collect()
+    };
+    let rest = frame_pixels(Emotion::Neutral);
+    for emotion in [Emotion::Happiness, Emotion::Anger, Emotion::Surprise] {
+        let stayed = frame_pixels(emotion)
+            .iter()
+            .zip(&rest)
+            .filter(|(a, b)| **a && **b)
+            .count();
+        let all = rest.iter().filter(|&&on| on).count();
+        assert!(
+            all > 500 && stayed * 4 > all * 3,
+            "{emotion}: {stayed} of {all}"
+        );
+    }
+}
+
+#[test]
 fn a_toothy_smile_can_shut_its_mouth() {
     let smiling = draw(&*RIG, &Pose::feeling(Emotion::Happiness.into()));
     let rig = Rig::new(&LANDMARKER, &smiling).unwrap();
@@ -153,6 +189,16 @@ fn pictures_with_no_face_are_refused_and_shown_still() {
             512 * 512 * 4
         );
     }
+}
+
+#[test]
+fn a_fit_whose_mouth_lands_on_plain_skin_is_refused() {
+    let found = points(&PORTRAIT);
+    let ([x, y, _], skin) = (found[13], pixel(&PORTRAIT, found[205][0], found[205][1]));
+    let on_mouth =
+        |i: usize| (((i % 512) as f32 - x) / 42.).hypot(((i / 512) as f32 - y) / 18.) < 1.;
+    let mouthless = edited(|i, p| if on_mouth(i) { skin } else { p });
+    assert!(refusal(&mouthless, &Corrections::default()).contains("fits this picture poorly"));
 }
 
 #[test]

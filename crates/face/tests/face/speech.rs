@@ -1,8 +1,23 @@
 //! Speech whose true timing is known.
 
-use std::f32::consts::TAU;
+use std::{f32::consts::TAU, sync::LazyLock};
 
-use resonant_mind::{Audio, Speech, TimedViseme, Viseme};
+use resonant_mind::{Audio, EmotionWeights, Speech, SpeechRequest, TimedViseme, Viseme, Voice};
+use resonant_store::Store;
+use resonant_voice::Piper;
+
+/// Real speech, in the voice that the hearing network was not trained on.
+pub static SPOKEN: LazyLock<Speech> = LazyLock::new(|| {
+    let piper = Piper::new(Store::default());
+    let text = "My father's map shows a path, but Bob says the mad captain must be far past the harbour by March.";
+    piper
+        .speak(&SpeechRequest::new(
+            text,
+            &piper.names()[0],
+            EmotionWeights::NEUTRAL,
+        ))
+        .unwrap()
+});
 
 const RATE: u32 = 16_000;
 

@@ -1,7 +1,7 @@
 use resonant_face::{Activity, Gesture, Pose, PoseTrack};
 use resonant_mind::{Audio, BigFive, Emotion, Speech, TimedViseme, Viseme};
 
-use crate::speech::{babble, without_timings};
+use crate::speech::{SPOKEN, babble, without_timings};
 
 const ACTIVITIES: [Activity; 4] = [
     Activity::Idle,
@@ -147,6 +147,25 @@ fn silence_without_timings_leaves_the_mouth_shut() {
     assert!(frames(&track, 0., 1).all(|pose| pose.visemes == [0.; 15]));
     track.speak(2., &without_timings(&babble(6, 5)));
     assert!(frames(&track, 2., 2).any(|pose| pose.visemes.iter().sum::<f32>() > 0.8));
+}
+
+#[test]
+fn sound_alone_closes_the_lips_on_most_of_p_b_and_m_and_opens_them_on_vowels() {
+    let mut track = new_track(12);
+    track.speak(0., &without_timings(&SPOKEN));
+    let closed = |viseme| {
+        let sounds = SPOKEN.visemes.iter().filter(|sound| sound.viseme == viseme);
+        let middles = sounds.map(|sound| f64::from(sound.start + sound.end) / 2.);
+        let closures: Vec<f32> = middles
+            .map(|time| track.pose(time).visemes[Viseme::Pp as usize])
+            .collect();
+        closures.iter().sum::<f32>() / closures.len() as f32
+    };
+    let [consonants, vowels] = [Viseme::Pp, Viseme::Aa].map(closed);
+    assert!(
+        consonants > 0.5 && vowels < 0.25,
+        "{consonants} and {vowels}"
+    );
 }
 
 #[test]

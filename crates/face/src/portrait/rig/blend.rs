@@ -23,7 +23,8 @@ const EMOTIONS: [(Recipe, f32, [f32; 2]); 7] = [
     (&[(Happiness, 1.)], 0.45, [0., 0.]),
     (&[(Surprise, 1.05), (BrowsUp, 0.3), (Pucker, 0.2)], 0.85, [2.2, 0.4]),
     (&[(Anger, 1.12), (Disgust, 0.15), (Knit, 0.8), (Press, 0.1), (Sneer, 0.2)], 0.55, [0.6, 0.]),
-    (&[(Disgust, 1.), (Sadness, 0.55), (Sneer, 0.8), (UpperLip, 0.3), (LowerLip, -0.8)], 0.55, [-1.5, -1.3]),
+    (&[(Disgust, 1.15), (Sadness, 0.65), (Anger, -0.25), (Sneer, 1.1), (BrowsUp, 0.12), (UpperLip, 0.1),
+       (LowerLip, -0.3), (Tuck, 0.4), (Press, 0.25), (Widen, 0.25)], 0.55, [-2.7, -2.]),
     (&[(Fear, 1.18), (Surprise, 0.2), (InnerBrowsUp, 0.9), (Jaw, 0.3), (UpperLip, 0.5), (LowerLip, 0.3)], 0.7, [3.6, 1.]),
 ];
 

@@ -93,3 +93,30 @@ pub(super) fn framing(landmarks: &Landmarks, size: Vec2, resolution: u32) -> Aff
     let step = side / resolution as f32;
     Affine2::from_scale_angle_translation(Vec2::splat(step), 0., corner + step / 2. - 0.5)
 }
+
+#[cfg(test)]
+mod tests {
+    use resonant_mind::Frame;
+
+    use super::*;
+
+    #[test]
+    fn a_profile_is_refused() {
+        let (sin, cos) = 60_f32.to_radians().sin_cos();
+        let turned = |i: usize| {
+            [
+                BASIS.landmarks[i].x * cos,
+                BASIS.landmarks[i].y,
+                BASIS.landmarks[i].x * sin,
+            ]
+        };
+        let landmarks = Landmarks {
+            points: std::array::from_fn(turned),
+            irises: Default::default(),
+            presence: 20.,
+        };
+        let picture = Frame::from_rgba(1, 1, vec![255; 4]).unwrap();
+        let error = check(&landmarks, &Pyramid::new(&picture).unwrap()).unwrap_err();
+        assert!(error.to_string().contains("60 degrees towards profile"));
+    }
+}

@@ -45,7 +45,8 @@ pub(super) struct Skin {
 impl Skin {
     pub fn new(survey: &Survey, still: &Frame) -> Self {
         let side = still.width() as usize;
-        let doubled = double_and_transpose(still.pixels().as_chunks().0, side);
+        let pixels = bleed(&bleed(still.pixels().as_chunks().0, side), side);
+        let doubled = double_and_transpose(&pixels, side);
         Self {
             texels: double_and_transpose(&doubled, side).into_flattened(),
             side: side * ZOOM,
@@ -162,6 +163,25 @@ fn gains(survey: &Survey) -> [[u16; 4]; GAINS] {
             .to_array()
             .map(|gain| gain as u16)
     })
+}
+
+/// Gives clear pixels the colour of a neighbour, so that filtering leaves no dark fringe on a cut-out.
+fn bleed(pixels: &[[u8; 4]], width: usize) -> Vec<[u8; 4]> {
+    let coloured = |index: usize| {
+        let nearby = [
+            index,
+            index + 1,
+            index.wrapping_sub(1),
+            index + width,
+            index.wrapping_sub(width),
+        ];
+        let found = nearby
+            .iter()
+            .filter_map(|&i| pixels.get(i))
+            .find(|&&pixel| pixel != [0; 4]);
+        found.map_or([0; 4], |&[r, g, b, _]| [r, g, b, pixels[index][3]])
+    };
+    (0..pixels.len()).map(coloured).collect()
 }
 
 /// Doubles the rows' length through a Catmull-Rom filter. Even texels keep their exact colour.
