@@ -14,7 +14,7 @@ use crate::{
     failure::ReportExt,
 };
 
-const LOWER_VOICES: &[&str] = &["john", "bryce", "norman"];
+const LOWER_VOICES: &[&str] = &["john", "norman"];
 const HIGHER_VOICES: &[&str] = &["kristin", "ljspeech", "cori"];
 /// The stock people, each with the voices that suit them. Characters with no portrait get them in
 /// this order.

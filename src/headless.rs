@@ -14,8 +14,10 @@ use crate::{
     turn::{Turn, UnderReview},
 };
 
-/// How long to sleep between looks at a job that is running.
-const NAP: Duration = Duration::from_millis(3);
+/// The longer that a job runs, the longer the sleeps between looks at it, so that waiting takes no
+/// core from the models.
+const NAP: Duration = Duration::from_millis(1);
+const LONGEST_NAP: Duration = Duration::from_millis(100);
 
 /// The turn loop with no window, for tests and tools.
 ///
@@ -95,7 +97,7 @@ impl Headless {
         // One stage hands over to the next within two updates.
         const SETTLED: u32 = 2;
         self.calm_updates = 0;
-        let mut idle_updates = 0;
+        let (mut idle_updates, mut waits) = (0, 0);
         while !done(self.world_mut()) {
             if idle_updates > SETTLED {
                 return false;
@@ -116,9 +118,8 @@ impl Headless {
             } else {
                 0
             };
-            if was_working {
-                thread::sleep(NAP);
-            }
+            waits = if was_working { waits + 1 } else { 0 };
+            thread::sleep(LONGEST_NAP.min(NAP * waits));
         }
         true
     }

@@ -10,7 +10,7 @@ use bevy::{
 use bevy_resonant_minds::{Animation, face::Activity};
 use wgpu_types::DeviceType;
 
-const WHILE_THINKING: Duration = Duration::from_millis(500);
+const WHILE_THINKING: Duration = Duration::from_secs(1);
 const OTHERWISE: Duration = Duration::from_millis(80);
 
 pub fn plugin(app: &mut App) {

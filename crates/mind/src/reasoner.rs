@@ -11,9 +11,10 @@ use crate::{
 const REMEMBERED_LINES: usize = 16;
 const ANALYSIS_TEMPERATURE: f32 = 0.3;
 const REPLY_TEMPERATURE: f32 = 0.7;
-const FACET_TOKENS: usize = 32;
+const FACET_TOKENS: usize = 24;
 const EMOTION_TOKENS: usize = 8;
-const LINE_TOKENS: usize = 56;
+const LINE_TOKENS: usize = 44;
+const ENDS_OF_A_FACET: &str = ";\"\n";
 const ENDS_OF_AN_EMOTION: &str = ",.;:!?()\"\n";
 
 /// How much an agent thinks before it speaks.
@@ -154,7 +155,7 @@ impl Reasoner {
         let context = view.public_context();
         let facets = Bdie::default().facets().map(|(name, _)| {
             let field = self.field("theory_of_mind", name, &context, FACET_TOKENS)?;
-            Ok(field.ending_at("\n\""))
+            Ok(field.ending_at(ENDS_OF_A_FACET))
         });
         let fields = facets.into_iter().collect::<Result<Vec<_>, Error>>()?;
         let request = self.prompts.render("theory_of_mind.request", &context)?;
@@ -175,8 +176,7 @@ impl Reasoner {
             // A model that was only told the stem, and not made to continue it, may repeat it.
             let stem = field.stem.to_string();
             let rest = sentence.strip_prefix(&stem).unwrap_or(sentence).trim();
-            let stop = if text::ends_sentence(rest) { "" } else { "." };
-            format!("{stem} {rest}{stop}")
+            format!("{stem} {}", text::closed(rest))
         });
         let mut next = || facets.next().unwrap_or_default();
         Ok(Bdie {
@@ -208,7 +208,7 @@ impl Reasoner {
             Ok(self.model.fill(call, fields.clone()))
         })
         .await?;
-        Ok(values.concat().trim().into())
+        Ok(values.concat().trim().to_lowercase())
     }
 
     async fn draft(
@@ -260,7 +260,7 @@ impl Reasoner {
                 vetoed: earlier
                     .iter()
                     .any(|earlier| text::repeats(&text, earlier.words())),
-                emotion: emotion.trim().into(),
+                emotion: emotion.trim().to_lowercase(),
                 text,
                 scores: None,
             })

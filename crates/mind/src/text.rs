@@ -87,6 +87,17 @@ fn without_directions(text: &str) -> String {
     kept + rest
 }
 
+/// A sentence that hit the token cap, ended at its last whole clause.
+pub(crate) fn closed(sentence: &str) -> String {
+    if ends_sentence(sentence) {
+        return sentence.into();
+    }
+    let joints =
+        [", ", " and ", " but ", " while ", " because "].map(|joint| sentence.rfind(joint));
+    let end = joints.into_iter().flatten().max().unwrap_or(sentence.len());
+    format!("{}.", sentence[..end].trim_end_matches(','))
+}
+
 /// Whether `text` says little that `earlier` did not.
 pub(crate) fn repeats(text: &str, earlier: &str) -> bool {
     const RUN: usize = 3;
@@ -151,6 +162,12 @@ mod tests {
         ] {
             assert_eq!(spoken_part(raw, &["Mara", "Tom"]), spoken);
         }
+    }
+
+    #[test]
+    fn a_cut_off_sentence_ends_on_a_whole_clause() {
+        assert_eq!(closed("a dry, warm bed, and to be"), "a dry, warm bed.");
+        assert_eq!(closed("a dry, warm bed."), "a dry, warm bed.");
     }
 
     #[test]

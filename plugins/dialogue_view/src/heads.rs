@@ -24,7 +24,7 @@ pub(crate) fn card(
         flex_basis: px(0),
         flex_grow: 1.,
         min_width: px(0),
-        max_width: vh(55),
+        max_width: vh(43),
         flex_direction: FlexDirection::Column,
         align_items: AlignItems::Center,
         row_gap: px(4),

@@ -7,9 +7,12 @@ mod editor;
 mod saving;
 
 use bevy::{
-    asset::io::file::FileAssetReader, input::common_conditions::input_just_pressed, prelude::*,
+    asset::io::file::FileAssetReader, input::common_conditions::input_just_pressed,
+    input_focus::InputFocusSystems, prelude::*,
 };
-use bevy_egui::{EguiContexts, EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, egui};
+use bevy_egui::{
+    EguiContexts, EguiGlobalSettings, EguiPlugin, EguiPreUpdateSet, EguiPrimaryContextPass, egui,
+};
 use bevy_resonant_minds::{Memory, prelude::*};
 
 use self::saving::Saver;
@@ -36,6 +39,10 @@ impl Plugin for InspectorPlugin {
             app.world_mut()
                 .resource_mut::<EguiGlobalSettings>()
                 .enable_absorb_bevy_input_system = true;
+            app.configure_sets(
+                PreUpdate,
+                InputFocusSystems::Dispatch.after(EguiPreUpdateSet::ProcessInput),
+            );
         }
         let assets = app
             .get_added_plugins::<AssetPlugin>()

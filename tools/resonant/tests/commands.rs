@@ -4,6 +4,7 @@ use std::{
     fs::{self, File},
     path::Path,
     process::Command,
+    sync::Mutex,
 };
 
 use serde_json::Value;
@@ -31,7 +32,13 @@ impl Desk {
             .args(arguments.split('|'))
             .current_dir(&self.0)
             .stdin(File::open(self.path("input")).unwrap());
-        let output = command.output().unwrap();
+        // Two models that each expect every core slow each other tenfold.
+        static CORES: Mutex<()> = Mutex::new(());
+        let output = CORES
+            .lock()
+            .map(|_cores| command.output())
+            .unwrap()
+            .unwrap();
         match output.status.code() {
             Some(0) => Ok(String::from_utf8(output.stdout).unwrap()),
             Some(1) => Err(String::from_utf8(output.stderr).unwrap()),
