@@ -1,9 +1,10 @@
 //! Gives each member an identity, and each agent a voice and a portrait.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{iter, path::PathBuf, sync::Arc};
 
 use bevy::{
     asset::{AssetLoadError, AssetLoadFailedEvent, LoadState},
+    ecs::entity::EntityHashMap,
     platform::collections::HashSet,
     prelude::*,
 };
@@ -52,21 +53,22 @@ pub(crate) fn seat(
     models: Res<Models>,
     bridge: Res<Bridge>,
     personas: Res<Assets<PersonaAsset>>,
-    mut edits: MessageReader<AssetEvent<PersonaAsset>>,
+    mut asset_events: MessageReader<AssetEvent<PersonaAsset>>,
     mut agents: Query<(Entity, Ref<Agent>, &Perception, &mut Animation)>,
     players: Query<(Entity, &Player), Changed<Player>>,
-    seated: Query<(Entity, &Member, Option<&Casting>)>,
-    chosen_ids: Query<&StableId>,
+    members: Query<(Entity, &Member)>,
+    castings: Query<(Entity, &Casting)>,
+    stable_ids: Query<&StableId>,
 ) {
-    let edited: HashSet<_> = (edits.read())
-        .filter_map(|edit| match edit {
-            AssetEvent::Modified { id } => Some(*id),
+    let fresh: HashSet<_> = (asset_events.read())
+        .filter_map(|event| match event {
+            AssetEvent::Added { id } | AssetEvent::Modified { id } => Some(*id),
             _ => None,
         })
         .collect();
     let mut due: Vec<_> = (agents.iter_mut())
         .filter(|(entity, agent, ..)| {
-            agent.is_changed() || edited.contains(&agent.persona.id()) || !seated.contains(*entity)
+            agent.is_changed() || !members.contains(*entity) || fresh.contains(&agent.persona.id())
         })
         .filter_map(|(entity, agent, perception, animation)| {
             Some((entity, personas.get(&agent.persona)?, perception, animation))
@@ -76,56 +78,51 @@ pub(crate) fn seat(
         return;
     }
 
-    let mut cast: Vec<_> = seated
+    let mut taken: HashSet<_> = members
         .iter()
-        .map(|(entity, member, casting)| (entity, member.id.clone(), casting.cloned()))
+        .map(|(_, member)| member.id.clone())
         .collect();
-    let identify = |entity, name: &str, cast: &[(Entity, MemberId, _)]| {
-        let kept = seated.get(entity).map(|(_, member, _)| member.id.clone());
-        let id = chosen_ids
-            .get(entity)
-            .map(|id| id.0.clone())
-            .or(kept)
-            .unwrap_or_else(|_| {
-                let namesakes = (2..).map(|number| MemberId::new(format!("{name} {number}")));
-                let mut ids = [MemberId::new(name)].into_iter().chain(namesakes);
-                ids.find(|id| cast.iter().all(|(_, taken, _)| taken != id))
-                    .expect("the ids are endless")
-            });
-        Identity::new(id, name)
+    let mut identify = |entity, name: &str| {
+        let kept = members.get(entity).map(|(_, member)| &member.id);
+        let id = stable_ids.get(entity).map(|id| &id.0).or(kept).cloned();
+        let id = id.unwrap_or_else(|_| unused_id(name, &taken));
+        taken.insert(id.clone());
+        Member(Identity::new(id, name))
     };
     for (entity, player) in players {
-        let identity = identify(entity, &player.name, &cast);
-        cast.push((entity, identity.id.clone(), None));
-        commands.entity(entity).try_insert(Member(identity));
+        commands
+            .entity(entity)
+            .try_insert(identify(entity, &player.name));
     }
 
     // Those who name a voice go first, so that nobody else is handed it.
     due.sort_by_key(|(entity, persona, ..)| (persona.voice.is_none(), entity.index_u32()));
+    let mut cast: EntityHashMap<_> = castings
+        .iter()
+        .map(|(entity, casting)| (entity, casting.clone()))
+        .collect();
     let voices = models.voices();
     for (entity, persona, perception, mut animation) in due {
-        let identity = identify(entity, &persona.name, &cast);
-        let (own, others): (Vec<_>, Vec<_>) = cast
-            .iter()
-            .filter(|(.., casting)| casting.is_some())
-            .partition(|(other, ..)| *other == entity);
-        let others: Vec<_> = others
-            .into_iter()
-            .filter_map(|(.., casting)| casting.as_ref())
-            .collect();
+        let member = identify(entity, &persona.name);
+        let before = cast.remove(&entity);
         let casting = choose(
             persona,
             &voices,
-            &others,
-            own.first().and_then(|(.., casting)| casting.as_ref()),
+            &Vec::from_iter(cast.values()),
+            before.as_ref(),
         );
-        animation.take_character(derive_seed(0, &identity.id), persona.traits);
+        animation.take_character(derive_seed(0, &member.id), persona.traits);
         warm_up(&models, &bridge, &casting.voice, *perception);
-        cast.push((entity, identity.id.clone(), Some(casting.clone())));
-        commands
-            .entity(entity)
-            .try_insert((Member(identity), casting));
+        cast.insert(entity, casting.clone());
+        commands.entity(entity).try_insert((member, casting));
     }
+}
+
+fn unused_id(name: &str, taken: &HashSet<MemberId>) -> MemberId {
+    let numbered = (2..).map(|number| format!("{name} {number}"));
+    let mut ids = iter::once(name.into()).chain(numbered).map(MemberId::new);
+    ids.find(|id| !taken.contains(id))
+        .expect("the ids are endless")
 }
 
 /// What the persona leaves open stays as it was, or goes to whatever suits and is used least.

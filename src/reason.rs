@@ -146,7 +146,7 @@ pub(crate) struct Deciding {
 enum Step {
     Thought(Thought),
     /// A quick thinker leaves its estimate of the partner until it is speaking.
-    Decided(Proposal, Option<(Reasoner, View)>),
+    Decided(Box<Proposal>, Option<Box<(Reasoner, View)>>),
 }
 
 /// An agent is estimating a partner's mind, for its next turn.
@@ -182,8 +182,8 @@ pub(crate) fn start(
                 .await?;
             let estimate_later = reasoner.thinking == Thinking::Quick && view.is_answering();
             outbox.send(Step::Decided(
-                proposal,
-                estimate_later.then_some((reasoner, view)),
+                Box::new(proposal),
+                estimate_later.then(|| Box::new((reasoner, view))),
             ));
             Ok(())
         });
@@ -218,6 +218,7 @@ pub(crate) fn receive(
                 }),
                 Ok(Step::Thought(_)) => {}
                 Ok(Step::Decided(proposal, later)) => {
+                    let (proposal, later) = (*proposal, later.map(|later| *later));
                     turn.reasoning_time = turn.since.elapsed();
                     if let Some(((reasoner, view), partner)) = later.zip(partner.clone()) {
                         let job = bridge.run(async move { reasoner.infer(&view).await });

@@ -7,6 +7,7 @@ use resonant_mind::{Persona, Scenario, Secret};
 
 const JSON: &str = r#"{
   "name": "Zoë",
+  "role": null,
   "traits": { "openness": "High", "neuroticism": 0.25, "extraversion": 1 },
   "portrait": "stock:P002",
   "secrets": [{ "id": "wine", "fact": "Wine.", "cover": "Water." }]

@@ -1,4 +1,4 @@
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::BigFive;
 
@@ -12,22 +12,22 @@ pub struct Persona {
     /// What others call them.
     pub name: String,
     /// Their trade or part in the world, such as "innkeeper".
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub role: String,
     /// Short facts about them.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub facts: Vec<String>,
     /// Their story so far.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub background: String,
     /// How they behave and talk.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub personality: String,
     /// What they want in every conversation. No other character sees these.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub goals: Vec<String>,
     /// Their Big Five traits.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub traits: BigFive,
     /// `stock:<id>`, or a picture's path relative to the persona's file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -36,10 +36,10 @@ pub struct Persona {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub voice: Option<String>,
     /// What they know of the world.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub knowledge: Vec<String>,
     /// What they hide.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub secrets: Vec<Secret>,
 }
 
@@ -81,7 +81,7 @@ impl Persona {
 #[non_exhaustive]
 pub struct Secret {
     /// The name that the game knows it by.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub id: String,
     /// The truth.
     pub fact: String,
@@ -111,4 +111,11 @@ impl Secret {
 
 pub(crate) fn first_version() -> u32 {
     1
+}
+
+/// Exports write `null` for a field that was left empty.
+pub(crate) fn nullable<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    field: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(field).map(Option::unwrap_or_default)
 }

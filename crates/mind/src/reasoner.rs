@@ -1,10 +1,11 @@
-use std::{str::FromStr, sync::Arc};
+use std::sync::Arc;
 
 use minijinja::{Value, context};
 
 use crate::{
     Author, Bdie, Call, Candidate, Ensemble, Error, ErrorKind, Field, Identity, LanguageModel,
-    Line, Priority, Prompt, Prompts, Scores, Stage, Stream, Text, View, derive_seed, text,
+    Line, Priority, Prompt, Prompts, Proposal, Scores, Stage, Stream, Text, Thinking, Thought,
+    View, derive_seed, text,
 };
 
 /// The most past lines that a prompt holds.
@@ -16,67 +17,6 @@ const EMOTION_TOKENS: usize = 8;
 const LINE_TOKENS: usize = 44;
 const ENDS_OF_A_FACET: &str = ";\"\n";
 const ENDS_OF_AN_EMOTION: &str = ",.;:!?()\"\n";
-
-/// How much an agent thinks before it speaks.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-#[non_exhaustive]
-pub enum Thinking {
-    /// One reply, with no Theory of Mind.
-    Plain,
-    /// One reply, using the estimate of the partner's mind from the turn before.
-    Quick,
-    /// A fresh estimate of the partner's mind, several replies, and three judges.
-    Deliberate,
-}
-
-impl FromStr for Thinking {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        match name {
-            "plain" => Ok(Self::Plain),
-            "quick" => Ok(Self::Quick),
-            "deliberate" => Ok(Self::Deliberate),
-            _ => Err(Error::new(
-                ErrorKind::BadInput,
-                "the ways to think are plain, quick and deliberate",
-            )),
-        }
-    }
-}
-
-/// A line that an agent means to say, and how it got there.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Proposal {
-    /// The line.
-    pub line: Line,
-    /// The estimate of the partner's mind that it answers.
-    pub estimate: Option<Bdie>,
-    /// The replies that were considered. None were for an authored line.
-    pub candidates: Vec<Candidate>,
-    /// The index of the one that won.
-    pub chosen: Option<usize>,
-}
-
-impl From<Line> for Proposal {
-    fn from(line: Line) -> Self {
-        Self {
-            line,
-            ..Self::default()
-        }
-    }
-}
-
-/// A step on the way to a [`Proposal`].
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Thought {
-    /// The partner's mind was estimated.
-    Inferred(Bdie),
-    /// A candidate, by its index, has grown to this text.
-    Drafted(usize, String),
-}
 
 /// Reasons for one turn of one agent. Reasoning changes nothing, so it can be dropped at any time.
 #[derive(Clone, Debug)]
@@ -251,15 +191,20 @@ impl Reasoner {
         .await?;
 
         let earlier = view.history.recent(REMEMBERED_LINES);
+        let is_stale = |text: &str| {
+            let mut goals = view.goals.iter().chain(&view.persona.goals);
+            earlier
+                .iter()
+                .any(|earlier| text::repeats(text, earlier.words()))
+                || goals.any(|goal| text::recites(text, goal))
+        };
         let candidates = written.iter().filter_map(|values| {
             let [emotion, line] = &values[..] else {
                 return None;
             };
             let text = text::spoken_part(line, &view.names());
             (!text.is_empty()).then(|| Candidate {
-                vetoed: earlier
-                    .iter()
-                    .any(|earlier| text::repeats(&text, earlier.words())),
+                vetoed: is_stale(&text),
                 emotion: emotion.trim().to_lowercase(),
                 text,
                 scores: None,

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::persona::first_version;
+use crate::persona::{first_version, nullable};
 
 /// A scene and the characters in it, each with a private goal.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -10,10 +10,10 @@ pub struct Scenario {
     #[serde(default = "first_version")]
     pub version: u32,
     /// Its name, for people.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub title: String,
     /// The kind of encounter, such as "negotiation".
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub kind: String,
     /// What everyone present knows of the situation.
     pub setting: String,
@@ -31,10 +31,10 @@ pub struct Role {
     /// The persona's path, relative to the scenario's file.
     pub persona: String,
     /// What they want here. No other character sees it.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub goal: String,
     /// How an evaluation tells that they got it. No character sees it.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub success: String,
 }
 

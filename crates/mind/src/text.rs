@@ -4,6 +4,8 @@
 const TITLES: [&str; 14] = [
     "mr", "mrs", "ms", "dr", "st", "prof", "capt", "sgt", "lt", "col", "gen", "mt", "vs", "approx",
 ];
+/// Fewer words in a row than this are shared by chance.
+const RUN: usize = 3;
 const STOPS: [char; 7] = ['.', '!', '?', '…', '。', '！', '？'];
 const CLOSERS: [char; 5] = ['"', '\'', '”', '’', ')'];
 
@@ -98,15 +100,22 @@ pub(crate) fn closed(sentence: &str) -> String {
     format!("{}.", sentence[..end].trim_end_matches(','))
 }
 
-/// Whether `text` says little that `earlier` did not.
+/// Whether a sentence of `text` says little that `earlier` did not.
 pub(crate) fn repeats(text: &str, earlier: &str) -> bool {
-    const RUN: usize = 3;
-    let (text, earlier) = (words(text), words(earlier));
-    let runs = text.windows(RUN);
-    let reused = runs
-        .clone()
-        .filter(|run| earlier.windows(RUN).any(|old| old == *run));
-    reused.count() * 2 > runs.len()
+    let earlier = words(earlier);
+    sentences(text).into_iter().map(words).any(|sentence| {
+        let runs = sentence.windows(RUN);
+        let reused = runs
+            .clone()
+            .filter(|run| earlier.windows(RUN).any(|old| old == *run));
+        runs.len() > 1 && reused.count() * 2 >= runs.len()
+    })
+}
+
+/// Whether a sentence of `text` is lifted word for word from `source`.
+pub(crate) fn recites(text: &str, source: &str) -> bool {
+    let lifted = |sentence: &str| words(sentence).len() >= RUN && has_phrase(source, sentence);
+    sentences(text).into_iter().any(lifted)
 }
 
 /// Whether the words of `phrase` come one after another in `text`.

@@ -81,6 +81,15 @@ fn a_reply_that_parrots_is_vetoed() {
 }
 
 #[test]
+fn a_reply_that_reads_out_the_goal_is_vetoed() {
+    let model = ScriptedModel::default();
+    model.queue([("", "Hello. Haggle the price."), ("", "What a price!")]);
+    let mut view = mara("Twelve silver.");
+    view.goals.push("Haggle the price down.".into());
+    assert_eq!(propose(&model, &view).unwrap().chosen, Some(1));
+}
+
+#[test]
 fn drafts_with_nothing_to_say_are_an_error() {
     let model = ScriptedModel::default();
     model.queue([("calm", "*wipes the bar*")]);

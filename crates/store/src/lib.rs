@@ -12,5 +12,7 @@ mod progress;
 mod store;
 mod wheel;
 
+#[cfg(feature = "onnx")]
+pub use onnx::protobuf_field;
 pub use progress::{Progress, Step};
 pub use store::Store;

@@ -51,3 +51,17 @@ impl Store {
         configure().map_err(ErrorKind::ModelFailed.about(SUBJECT))
     }
 }
+
+/// A length-delimited protobuf field. Appending one to an ONNX model's bytes adds to the model.
+pub fn protobuf_field(number: u8, content: impl AsRef<[u8]>) -> Vec<u8> {
+    let content = content.as_ref();
+    let mut bytes = vec![number << 3 | 2];
+    let mut length = content.len();
+    while length >= 0x80 {
+        bytes.push(length as u8 | 0x80);
+        length >>= 7;
+    }
+    bytes.push(length as u8);
+    bytes.extend(content);
+    bytes
+}

@@ -18,7 +18,7 @@ pub struct Progress {
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Step {
-    /// Another process is installing the same model.
+    /// Another thread or process is installing the same model.
     Waiting,
     /// Its files are being downloaded.
     Downloading,
@@ -39,7 +39,7 @@ impl fmt::Display for Progress {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { model, .. } = self;
         match self.step {
-            Step::Waiting => return write!(f, "Waiting for another process to install {model}"),
+            Step::Waiting => return write!(f, "Waiting for {model} to be installed"),
             Step::Ended => return write!(f, "Finished with {model}"),
             Step::Downloading => write!(f, "Downloading {model}")?,
             Step::Converting => write!(f, "Converting {model}")?,

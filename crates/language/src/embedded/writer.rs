@@ -85,7 +85,19 @@ impl<'a> Writer<'a> {
         let vocab = self.model.vocab();
         let index = self.values.len() - 1;
         let (field, value) = (&self.fields[index], &mut self.values[index]);
-        let token = self.sampler.sample(context, row);
+        // Chance and penalties choose among words. Within one, they would only misspell it.
+        let logits = (0..).zip(context.get_logits_ith(row));
+        let likeliest = logits
+            .max_by(|a, b| a.1.total_cmp(b.1))
+            .map(|(id, _)| LlamaToken(id));
+        let mid_word = |token: &LlamaToken| {
+            let piece = vocab.token_to_piece(*token, false, None);
+            !value.is_empty() && piece.first().is_some_and(u8::is_ascii_alphanumeric)
+        };
+        let forced = likeliest
+            .filter(mid_word)
+            .inspect(|&token| self.sampler.accept(token));
+        let token = forced.unwrap_or_else(|| self.sampler.sample(context, row));
         let piece = vocab.token_to_piece(token, false, None);
         let long_enough = self.sampled * 2 >= field.max_tokens
             && piece.starts_with(b" ")

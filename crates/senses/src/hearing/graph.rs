@@ -3,6 +3,8 @@
 //! As exported, it turns its 26 million word weights into floats at every step. That takes eight
 //! times as long as the rest of the step, or 300 MB if ONNX Runtime is told to keep the result.
 
+use resonant_store::protobuf_field as field;
+
 const HIDDEN: &str = "/model/decoder/layer_norm/Add_1_output_0";
 const WEIGHTS: &str = "model.decoder.embed_tokens.weight_transposed_quantized";
 const SCALE: &str = "model.decoder.embed_tokens.weight_merged_0_scale";
@@ -46,13 +48,4 @@ fn node(inputs: &[&str], output: &str, name: &str, operator: &str) -> Vec<u8> {
     node.extend(field(NODE_NAME, name));
     node.extend(field(NODE_OPERATOR, operator));
     node
-}
-
-/// A length-delimited protobuf field of less than 16 KiB.
-fn field(number: u8, content: impl AsRef<[u8]>) -> Vec<u8> {
-    let (tag, content) = (number << 3 | 2, content.as_ref());
-    match content.len() {
-        short @ ..0x80 => [&[tag, short as u8], content].concat(),
-        long => [&[tag, long as u8 | 0x80, (long >> 7) as u8], content].concat(),
-    }
 }

@@ -2,6 +2,8 @@
 //!
 //! Protobuf merges a message that is appended to another, so adding to the graph needs no parser.
 
+use resonant_store::protobuf_field as field;
+
 /// The output that holds each symbol's length in frames.
 pub(super) const LENGTHS: &str = "/Ceil_output_0";
 /// The input that varies the rhythm: 1 x 2 x any length.
@@ -64,18 +66,4 @@ fn node(operator: &str, inputs: &[&str], output: &str) -> Vec<u8> {
     node.extend(field(NODE_OUTPUT, output));
     node.extend(field(NODE_OPERATOR, operator));
     field(GRAPH_NODE, node)
-}
-
-/// A length-delimited protobuf field.
-fn field(number: u8, content: impl AsRef<[u8]>) -> Vec<u8> {
-    let content = content.as_ref();
-    let mut bytes = vec![number << 3 | 2];
-    let mut length = content.len();
-    while length >= 0x80 {
-        bytes.push(length as u8 | 0x80);
-        length >>= 7;
-    }
-    bytes.push(length as u8);
-    bytes.extend(content);
-    bytes
 }

@@ -1,0 +1,34 @@
+use crate::{Bdie, Candidate, Line};
+
+/// A line that an agent means to say, and how it got there.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Proposal {
+    /// The line.
+    pub line: Line,
+    /// The estimate of the partner's mind that it answers.
+    pub estimate: Option<Bdie>,
+    /// The replies that were considered. None were for an authored line.
+    pub candidates: Vec<Candidate>,
+    /// The index of the one that won.
+    pub chosen: Option<usize>,
+}
+
+impl From<Line> for Proposal {
+    fn from(line: Line) -> Self {
+        Self {
+            line,
+            ..Self::default()
+        }
+    }
+}
+
+/// A step on the way to a [`Proposal`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Thought {
+    /// The partner's mind was estimated.
+    Inferred(Bdie),
+    /// A candidate, by its index, has grown to this text.
+    Drafted(usize, String),
+}
