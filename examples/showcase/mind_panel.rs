@@ -164,7 +164,11 @@ fn draw(
                     } else {
                         style.faint
                     };
-                    panel.spawn(body(shortened(&candidate.text), colour));
+                    let veto = if candidate.vetoed { "Vetoed: " } else { "" };
+                    panel.spawn(body(
+                        format!("{veto}{}", shortened(&candidate.text)),
+                        colour,
+                    ));
                     let row = Node {
                         column_gap: px(6),
                         flex_shrink: 0.,

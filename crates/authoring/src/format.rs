@@ -27,7 +27,8 @@ impl Format {
         text: &str,
         mut on_unknown: impl FnMut(String),
     ) -> Result<T, String> {
-        let on_unknown = |path: serde_ignored::Path| on_unknown(path.to_string());
+        // An `Option` on the way shows as a `?`.
+        let on_unknown = |path: serde_ignored::Path| on_unknown(path.to_string().replace(".?", ""));
         match self {
             Self::Json => {
                 let mut json = serde_json::Deserializer::from_str(text);

@@ -55,6 +55,8 @@ impl Server {
         let http = reqwest::Client::builder()
             .connect_timeout(CONNECT_TIMEOUT)
             .read_timeout(settings.timeout)
+            // llama-server closes a connection after a stream, which loses a request that reuses it.
+            .pool_max_idle_per_host(0)
             .build()
             .map_err(ErrorKind::Io.about("cannot start an HTTP client"))?;
         let config = OpenAIConfig::new()

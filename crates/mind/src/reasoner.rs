@@ -110,12 +110,13 @@ impl Reasoner {
         .await?;
 
         let mut facets = fields.iter().zip(values).map(|(field, value)| {
-            let Some(&sentence) = text::sentences(&value).first() else {
-                return String::new();
-            };
+            let sentence = text::sentences(&value).first().copied().unwrap_or_default();
             // A model that was only told the stem, and not made to continue it, may repeat it.
             let stem = field.stem.to_string();
             let rest = sentence.strip_prefix(&stem).unwrap_or(sentence).trim();
+            if !rest.contains(char::is_alphanumeric) {
+                return String::new();
+            }
             format!("{stem} {}", text::closed(rest))
         });
         let mut next = || facets.next().unwrap_or_default();
@@ -203,10 +204,16 @@ impl Reasoner {
                 return None;
             };
             let text = text::spoken_part(line, &view.names());
+            let mut fresh = text::sentences(&text);
+            fresh.retain(|sentence| !is_stale(sentence));
             (!text.is_empty()).then(|| Candidate {
-                vetoed: is_stale(&text),
+                vetoed: fresh.is_empty(),
+                text: if fresh.is_empty() {
+                    text.clone()
+                } else {
+                    fresh.join(" ")
+                },
                 emotion: emotion.trim().to_lowercase(),
-                text,
                 scores: None,
             })
         });

@@ -100,22 +100,19 @@ pub(crate) fn closed(sentence: &str) -> String {
     format!("{}.", sentence[..end].trim_end_matches(','))
 }
 
-/// Whether a sentence of `text` says little that `earlier` did not.
-pub(crate) fn repeats(text: &str, earlier: &str) -> bool {
-    let earlier = words(earlier);
-    sentences(text).into_iter().map(words).any(|sentence| {
-        let runs = sentence.windows(RUN);
-        let reused = runs
-            .clone()
-            .filter(|run| earlier.windows(RUN).any(|old| old == *run));
-        runs.len() > 1 && reused.count() * 2 >= runs.len()
-    })
+/// Whether `sentence` says little that `earlier` did not.
+pub(crate) fn repeats(sentence: &str, earlier: &str) -> bool {
+    let (sentence, earlier) = (words(sentence), words(earlier));
+    let runs = sentence.windows(RUN);
+    let reused = runs
+        .clone()
+        .filter(|run| earlier.windows(RUN).any(|old| old == *run));
+    runs.len() > 1 && reused.count() * 2 > runs.len()
 }
 
-/// Whether a sentence of `text` is lifted word for word from `source`.
-pub(crate) fn recites(text: &str, source: &str) -> bool {
-    let lifted = |sentence: &str| words(sentence).len() >= RUN && has_phrase(source, sentence);
-    sentences(text).into_iter().any(lifted)
+/// Whether `sentence` is lifted word for word from `source`.
+pub(crate) fn recites(sentence: &str, source: &str) -> bool {
+    words(sentence).len() >= RUN && has_phrase(source, sentence)
 }
 
 /// Whether the words of `phrase` come one after another in `text`.

@@ -81,12 +81,12 @@ fn a_reply_that_parrots_is_vetoed() {
 }
 
 #[test]
-fn a_reply_that_reads_out_the_goal_is_vetoed() {
+fn a_sentence_that_reads_out_the_goal_is_cut() {
     let model = ScriptedModel::default();
     model.queue([("", "Hello. Haggle the price."), ("", "What a price!")]);
     let mut view = mara("Twelve silver.");
     view.goals.push("Haggle the price down.".into());
-    assert_eq!(propose(&model, &view).unwrap().chosen, Some(1));
+    assert_eq!(propose(&model, &view).unwrap().line.text, "Hello.");
 }
 
 #[test]

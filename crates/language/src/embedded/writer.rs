@@ -44,7 +44,7 @@ impl<'a> Writer<'a> {
         ];
         if novelty == Novelty::Required {
             // A small model falls into repeating earlier lines.
-            samplers.insert(0, LlamaSampler::dry(model, 0.8, 1.75, 4, 2048, [""; 0]));
+            samplers.insert(0, LlamaSampler::dry(model, 0.8, 1.75, 7, 2048, [""; 0]));
         }
         let position = prompt.len().saturating_sub(1);
         let pending = if fields.is_empty() {
