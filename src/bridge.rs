@@ -17,6 +17,7 @@ use crossbeam_channel::{Receiver, Sender};
 use resonant_mind::{Error, ErrorKind};
 use tokio::{
     runtime::{Builder, Runtime},
+    sync::{Mutex, OwnedMutexGuard},
     task::AbortHandle,
 };
 
@@ -29,6 +30,7 @@ pub(crate) struct Bridge {
     runtime: Option<Runtime>,
     started: AtomicU64,
     ended: Arc<AtomicU64>,
+    turnstile: Option<Arc<Mutex<()>>>,
 }
 
 impl Bridge {
@@ -66,6 +68,18 @@ impl Bridge {
         self.runtime().spawn_blocking(work);
     }
 
+    /// Makes [`Bridge::turnstile`] let one job through at a time.
+    pub fn keep_order(&mut self) {
+        self.turnstile = Some(default());
+    }
+
+    /// Waits until the jobs that were started earlier have let go of theirs, if order is kept.
+    /// llama.cpp's rounding depends on the order of its calls, so a seeded run needs that.
+    pub fn turnstile(&self) -> impl Future<Output = Option<OwnedMutexGuard<()>>> + use<> {
+        let turnstile = self.turnstile.clone();
+        async { Some(turnstile?.lock_owned().await) }
+    }
+
     /// How many jobs were ever started.
     pub fn started(&self) -> u64 {
         self.started.load(Ordering::SeqCst)
@@ -95,6 +109,7 @@ impl Default for Bridge {
             runtime: Some(runtime.expect("a process that runs Bevy can start a thread")),
             started: default(),
             ended: default(),
+            turnstile: None,
         }
     }
 }

@@ -2,11 +2,11 @@ use bevy::prelude::*;
 use resonant_mind::{Error, ErrorKind, Line};
 
 use crate::{
-    Ended, InConversation,
+    Ended, InConversation, Player,
     conversation::Floor,
     events::Failed,
     failure,
-    turn::{Approved, CurrentTurn, Turn, UnderReview},
+    turn::{self, Approved, CurrentTurn, Turn, UnderReview},
 };
 
 /// Commands for the members of a conversation.
@@ -20,6 +20,13 @@ pub trait DialogueCommandsExt: sealed::Sealed {
     /// Lets an agent with [`NeedsReview`](crate::NeedsReview) speak: the line that it proposed, or
     /// another in its place.
     fn approve(&mut self, line: impl Into<Line>) -> &mut Self;
+
+    /// Stops whichever agent is thinking or speaking in this conversation, or in this member's: its
+    /// model, its voice and its lips. History keeps only the words that were heard.
+    ///
+    /// Agents' authored lines that were waiting are dropped. Where there is a player, agents then
+    /// wait for the next line; among themselves they carry on.
+    fn interrupt(&mut self) -> &mut Self;
 }
 
 mod sealed {
@@ -56,6 +63,31 @@ impl DialogueCommandsExt for EntityWorldMut<'_> {
             world.entity_mut(turn).insert(Approved(proposal));
             Ok(())
         })
+    }
+
+    fn interrupt(&mut self) -> &mut Self {
+        let conversation = self.get::<InConversation>().map_or(self.id(), |it| it.0);
+        self.world_scope(|world| {
+            let Some(mut floor) = world.get_mut::<Floor>(conversation) else {
+                return;
+            };
+            (floor.is_held, floor.forethought) = (true, None);
+            let mut queue = std::mem::take(&mut floor.queue);
+            let is_player = |speaker| world.get::<Player>(speaker).is_some();
+            queue.retain(|(speaker, _)| is_player(*speaker));
+            let turn = world.get::<CurrentTurn>(conversation).map(|turn| **turn);
+            let turn = turn.filter(|&it| {
+                world
+                    .get::<Turn>(it)
+                    .is_some_and(|it| !is_player(it.speaker))
+            });
+            if let Some(mut floor) = world.get_mut::<Floor>(conversation) {
+                floor.queue = queue;
+            }
+            turn.into_iter()
+                .for_each(|turn| turn::cut_short(world.entity_mut(turn)));
+        });
+        self
     }
 }
 
@@ -107,6 +139,12 @@ impl DialogueCommandsExt for EntityCommands<'_> {
         let line = line.into();
         self.queue_silenced(|mut member: EntityWorldMut| {
             member.approve(line);
+        })
+    }
+
+    fn interrupt(&mut self) -> &mut Self {
+        self.queue_silenced(|mut member: EntityWorldMut| {
+            member.interrupt();
         })
     }
 }

@@ -3,12 +3,13 @@ use std::{
     hash::{BuildHasher, RandomState},
 };
 
-use bevy::{platform::time::Instant, prelude::*};
-use resonant_mind::{Line, Scenario};
+use bevy::{ecs::system::SystemParam, platform::time::Instant, prelude::*};
+use resonant_mind::{Line, Proposal, Scenario};
 
 use crate::{
     Agent, Member, Player,
     perceive::Hearing,
+    reason::Forethought,
     turn::{Approved, CurrentTurn, Turn, TurnIn},
 };
 
@@ -61,6 +62,12 @@ impl Conversation {
         self.opener = Some(member);
         self
     }
+
+    /// How it ends, if `line` is its `turns`th.
+    pub(crate) fn ending(&self, line: &Line, turns: u32) -> Option<Ended> {
+        let is_out_of_turns = self.max_turns.is_some_and(|most| turns >= most);
+        (line.farewell.then_some(Ended::Farewell)).or(is_out_of_turns.then_some(Ended::OutOfTurns))
+    }
 }
 
 impl From<&Scenario> for Conversation {
@@ -107,53 +114,97 @@ pub(crate) struct Floor {
     pub silent_since: Option<Instant>,
     /// Authored lines that wait for the floor.
     pub queue: VecDeque<(Entity, Line)>,
+    /// Whether agents wait for a player, after an interruption.
+    pub is_held: bool,
+    /// The answer to the last line, if it was begun early.
+    pub forethought: Option<Forethought>,
+}
+
+/// Knows who is present, and who speaks after whom.
+#[derive(SystemParam)]
+pub(crate) struct Seating<'w, 's> {
+    seated: Query<'w, 's, (&'static Member, Has<Player>)>,
+}
+
+impl Seating<'_, '_> {
+    /// Who has to answer a line. Agents go round in order unless the game addresses one, or two of
+    /// them would talk over a third for ever.
+    pub fn expected(&self, members: &Members, proposal: &Proposal) -> Option<Entity> {
+        members.iter().find(|&member| {
+            self.seated.get(member).is_ok_and(|(identity, is_player)| {
+                Some(&identity.id) == proposal.line.addressee.as_ref()
+                    && (is_player || proposal.chosen.is_none())
+            })
+        })
+    }
+
+    /// Whose turn follows `speaker`'s.
+    pub fn after(
+        &self,
+        members: &Members,
+        speaker: Entity,
+        expected: Option<Entity>,
+    ) -> Option<Entity> {
+        let present = self.present(members);
+        let next = present
+            .iter()
+            .position(|&it| it == speaker)
+            .map_or(0, |at| at + 1);
+        let in_order = present.get(next).or(present.first()).copied();
+        expected.filter(|it| present.contains(it)).or(in_order)
+    }
+
+    pub fn is_player(&self, member: Entity) -> bool {
+        self.seated
+            .get(member)
+            .is_ok_and(|(_, is_player)| is_player)
+    }
+
+    fn present(&self, members: &Members) -> Vec<Entity> {
+        members
+            .iter()
+            .filter(|&it| self.seated.contains(it))
+            .collect()
+    }
 }
 
 pub(crate) fn give_floor(
     mut commands: Commands,
+    seating: Seating,
     conversations: Query<
         (Entity, &Conversation, &Members, &mut Floor, Has<Stalled>),
         (Without<CurrentTurn>, Without<Ended>),
     >,
     busy: Query<(), Or<(With<Hearing>, (With<Agent>, Without<Member>))>>,
-    players: Query<(), With<Player>>,
-    agents: Query<(), With<Agent>>,
-    seated: Query<(), With<Member>>,
 ) {
-    for (entity, conversation, members, mut floor, stalled) in conversations {
+    for (entity, conversation, members, mut floor, is_stalled) in conversations {
         if members.iter().any(|member| busy.contains(member)) {
             continue;
         }
-        let present: Vec<_> = members
-            .iter()
-            .filter(|&member| seated.contains(member))
-            .collect();
+        let present = seating.present(members);
+        let has_player = present.iter().any(|&member| seating.is_player(member));
         let next = match floor.last {
-            None if present.iter().any(|&member| players.contains(member)) => conversation.opener,
+            _ if has_player && floor.is_held => None,
+            None if has_player => conversation.opener,
             None => conversation.opener.or(present.first().copied()),
-            Some((speaker, expected)) => expected
-                .filter(|expected| present.contains(expected))
-                .or_else(|| {
-                    let after = present
-                        .iter()
-                        .position(|&member| member == speaker)
-                        .map_or(0, |at| at + 1);
-                    present.get(after).or(present.first()).copied()
-                }),
+            Some((speaker, expected)) => seating.after(members, speaker, expected),
         };
-        let next = next.filter(|next| agents.contains(*next) && present.contains(next));
+        let next = next.filter(|&next| !seating.is_player(next) && present.contains(&next));
         // One who has only just been spawned is seated next frame.
         floor.queue.retain(|(speaker, _)| members.contains(speaker));
-        let turn =
-            |speaker, floor: &Floor| (Turn::new(speaker, floor, present.len()), TurnIn(entity));
+        let forethought = floor.forethought.take();
 
         if let Some(&(speaker, _)) = floor.queue.front() {
             if let Some((_, line)) = floor.queue.pop_front_if(|_| present.contains(&speaker)) {
-                commands.spawn((turn(speaker, &floor), Approved(line.into())));
+                let turn = Turn::new(speaker, &floor, present.len());
+                commands.spawn((turn, TurnIn(entity), Approved(line.into())));
                 commands.entity(entity).try_remove::<Stalled>();
+                floor.is_held = false;
             }
-        } else if let Some(speaker) = next.filter(|_| !stalled && present.len() > 1) {
-            commands.spawn(turn(speaker, &floor));
+        } else if let Some(speaker) = next.filter(|_| !is_stalled && present.len() > 1) {
+            let mut turn = Turn::new(speaker, &floor, present.len());
+            turn.forethought = forethought;
+            commands.spawn((turn, TurnIn(entity)));
         }
     }
 }

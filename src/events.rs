@@ -3,6 +3,7 @@
 //! Observe one on an agent, or on the app to hear of every agent.
 
 use bevy::prelude::*;
+use resonant_face::Gesture;
 use resonant_mind::{Bdie, EmotionWeights, Error, Line, Observation, Proposal};
 
 use crate::Performance;
@@ -53,7 +54,10 @@ pub struct Proposed {
     pub proposal: Proposal,
 }
 
-/// An agent or a player has started to speak.
+/// An agent or a player is speaking a line, and all its text is known.
+///
+/// An agent starts on its first sentence as soon as nothing can change that, so the first
+/// [`SentenceStarted`] may come a moment before this and before [`Proposed`].
 #[derive(Clone, Debug, Deref, EntityEvent)]
 #[non_exhaustive]
 pub struct LineStarted {
@@ -76,13 +80,15 @@ pub struct SentenceStarted {
     pub entity: Entity,
     /// The conversation.
     pub conversation: Entity,
+    /// Its place in the line, from 0.
+    pub index: usize,
     /// The sentence, as a player reads it.
     pub text: String,
     /// Its sound and its face.
     pub performance: Performance,
 }
 
-/// An agent's face has reacted to what it is hearing.
+/// An agent's face has reacted to a sentence that it is hearing.
 #[derive(Clone, Debug, EntityEvent)]
 #[non_exhaustive]
 pub struct Reacted {
@@ -94,9 +100,11 @@ pub struct Reacted {
     pub emotion: String,
     /// The same, as weights.
     pub weights: EmotionWeights,
+    /// What its head does.
+    pub gesture: Option<Gesture>,
 }
 
-/// A line has been spoken to its end, and enters history.
+/// A line has been spoken to its end, or was interrupted, and what was heard of it enters history.
 #[derive(Clone, Debug, Deref, EntityEvent)]
 #[non_exhaustive]
 pub struct LineFinished {
@@ -107,6 +115,10 @@ pub struct LineFinished {
     /// The line.
     #[deref]
     pub line: Line,
+    /// The same words, as they were voiced.
+    pub spoken: String,
+    /// Whether it was cut short.
+    pub interrupted: bool,
 }
 
 /// A conversation is over.

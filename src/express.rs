@@ -24,6 +24,7 @@ use crate::turn;
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     (
         animation::tick,
+        playback::prepare,
         playback::voice,
         reaction::start,
         playback::play,

@@ -8,7 +8,7 @@ use bevy::{
 use resonant_mind::{Error, ErrorKind, Persona};
 
 use crate::{
-    Agent, ConversationPlugin, Member, Models, PersonaAsset,
+    Agent, ConversationPlugin, Member, Models, PersonaAsset, ThinkAhead,
     bridge::Bridge,
     recording::FRAMES_A_SECOND,
     turn::{Turn, UnderReview},
@@ -22,7 +22,7 @@ const LONGEST_NAP: Duration = Duration::from_millis(100);
 /// The turn loop with no window, for tests and tools.
 ///
 /// Scene time stands still while any model is at work, and otherwise moves a video frame at a time
-/// as fast as it can. So a scene does not depend on the machine's speed.
+/// as fast as it can. So a scene does not depend on the machine's speed, and meets no deadline.
 ///
 /// ```
 /// use bevy_resonant_minds::{Headless, Transcript, mind::ScriptedModel, prelude::*};
@@ -56,7 +56,9 @@ impl Headless {
     pub fn with_assets(models: Models, assets: AssetPlugin) -> Self {
         let mut app = App::new();
         app.insert_resource(models)
+            .insert_resource(ThinkAhead(false))
             .add_plugins((MinimalPlugins, assets, ConversationPlugin));
+        app.world_mut().resource_mut::<Bridge>().keep_order();
         Self {
             app,
             calm_updates: 0,

@@ -40,17 +40,19 @@
 //! | Drive a face of your own | [`Animation`] |
 //! | Read what an agent makes of its partner | [`TheoryOfMind`] |
 //! | Set how much it thinks, and how it perceives | [`Reasoning`], [`Perception`] |
+//! | Bound how long it thinks, and what it costs | [`Deadline`], [`Spending`] |
 //! | Check a line before it is spoken | [`NeedsReview`] |
 //! | Choose a model, a server or the model folder | [`Models`] |
 //! | Test your game's dialogue | [`Headless`], [`mind::ScriptedModel`] |
 //!
 //! # Cargo features
 //!
-//! All are on by default.
+//! All but the GPU ones are on by default.
 //!
 //! | Feature | Brings |
 //! | --- | --- |
 //! | `embedded` | Language models inside the game, through llama.cpp |
+//! | `cuda`, `metal`, `vulkan` | The embedded model on a GPU |
 //! | `server` | Language models on OpenAI-compatible servers |
 //! | `emotion` | Emotion weights from words. Without it, faces and voices are neutral |
 //! | `voice` | Speech. Without it, a line lasts as long as it takes to read |
@@ -72,6 +74,7 @@ mod models;
 mod perceive;
 mod reason;
 mod recording;
+mod spending;
 mod transcript;
 mod turn;
 
@@ -92,8 +95,9 @@ pub use self::{
     headless::Headless,
     models::Models,
     perceive::Perception,
-    reason::{NeedsReview, PromptTemplates, Reasoning},
+    reason::{Deadline, NeedsReview, PromptTemplates, Reasoning, ThinkAhead},
     recording::Recording,
+    spending::{ReasoningDiagnosticsPlugin, Spending},
     transcript::{ListenerRecord, Seconds, Transcript, TurnRecord},
 };
 
@@ -116,6 +120,7 @@ impl PluginGroup for ResonantMindsPlugins {
     fn build(self) -> PluginGroupBuilder {
         let group = PluginGroupBuilder::start::<Self>()
             .add(ConversationPlugin)
+            .add(ReasoningDiagnosticsPlugin)
             .add(FaceTexturePlugin);
         #[cfg(feature = "audio")]
         let group = group.add(SpeechPlaybackPlugin);
@@ -138,6 +143,8 @@ impl Plugin for ConversationPlugin {
         .init_resource::<failure::Reported>()
         .init_resource::<Models>()
         .init_resource::<PromptTemplates>()
+        .init_resource::<Spending>()
+        .init_resource::<ThinkAhead>()
         .add_plugins((assets::plugin, transcript::plugin, recording::plugin))
         .add_systems(
             Update,
@@ -151,17 +158,10 @@ impl Plugin for ConversationPlugin {
                 )
                     .chain()
                     .in_set(Prepare),
-                (perceive::start, perceive::receive)
+                (perceive::overhear, perceive::receive)
                     .chain()
                     .in_set(Perceive),
-                (
-                    conversation::give_floor,
-                    reason::start,
-                    reason::receive,
-                    reason::receive_estimates,
-                )
-                    .chain()
-                    .in_set(Reason),
+                reason::systems().in_set(Reason),
                 express::systems().in_set(Express),
             ),
         );

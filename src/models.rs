@@ -1,16 +1,19 @@
+mod loading;
+
 use std::{
     fmt,
-    sync::{
-        Arc, Mutex, OnceLock, PoisonError,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::{Arc, PoisonError, atomic::Ordering},
 };
 
 use bevy::prelude::*;
 use resonant_language::ModelChoice;
-use resonant_mind::{EmotionAdapter, Error, LanguageModel, Senses, Voice};
-use resonant_store::{Progress, Step, Store};
+use resonant_mind::{
+    ByStage, EmotionAdapter, EmotionWeights, Error, LanguageModel, Senses, Stage, Voice,
+};
+use resonant_store::{Progress, Store};
 
+pub(crate) use self::loading::Lazy;
+use self::loading::Shelf;
 use crate::{
     Agent, Stalled,
     bridge::{self, Bridge},
@@ -31,7 +34,7 @@ use crate::{
 #[derive(Clone, Resource)]
 pub struct Models {
     shelf: Shelf,
-    pub(crate) language: Lazy<dyn LanguageModel>,
+    pub(crate) language: Language,
     pub(crate) emotion: Option<Lazy<dyn EmotionAdapter>>,
     pub(crate) voice: Option<Arc<dyn Voice>>,
     pub(crate) senses: Option<Lazy<dyn Senses>>,
@@ -44,7 +47,10 @@ impl Models {
     pub fn new(store: Store) -> Self {
         let shelf = Shelf::new(store);
         let models = Self {
-            language: shelf.lazy(|store| ModelChoice::default().load(store)),
+            language: Language {
+                usual: shelf.lazy(|store| ModelChoice::default().load(store)),
+                stages: Vec::new(),
+            },
             emotion: None,
             voice: None,
             senses: None,
@@ -82,14 +88,35 @@ impl Models {
     #[must_use]
     pub fn with_language(mut self, choice: impl Into<ModelChoice>) -> Self {
         let choice = choice.into();
-        self.language = self.shelf.lazy(move |store| choice.load(store));
+        self.language.usual = self.shelf.lazy(move |store| choice.load(store));
+        self
+    }
+
+    /// Chooses another model for some stages, such as a cheap one for the judges.
+    ///
+    /// ```
+    /// # use bevy_resonant_minds::{mind::Stage, prelude::*};
+    /// let openai = |model| ServerModel::new("https://api.openai.com/v1", model);
+    /// let models = Models::default()
+    ///     .with_language(openai("gpt-4o"))
+    ///     .with_language_for([Stage::Judges, Stage::Reaction], openai("gpt-4o-mini"));
+    /// ```
+    #[must_use]
+    pub fn with_language_for(
+        mut self,
+        stages: impl IntoIterator<Item = Stage>,
+        choice: impl Into<ModelChoice>,
+    ) -> Self {
+        let choice = choice.into();
+        let model = self.shelf.lazy(move |store| choice.load(store));
+        (self.language.stages).extend(stages.into_iter().map(|stage| (stage, model.clone())));
         self
     }
 
     /// Uses a language model of your own.
     #[must_use]
     pub fn with_language_model(mut self, model: impl LanguageModel + 'static) -> Self {
-        self.language = self.shelf.ready(Arc::new(model));
+        self.language.usual = self.shelf.ready(Arc::new(model));
         self
     }
 
@@ -147,6 +174,31 @@ impl Models {
     pub fn is_loading(&self) -> bool {
         self.shelf.loading.load(Ordering::Relaxed) > 0
     }
+
+    /// Without an adapter or words, the weights are neutral.
+    pub(crate) async fn weigh_emotion(&self, words: String) -> Result<EmotionWeights, Error> {
+        match self.emotion.clone().filter(|_| !words.is_empty()) {
+            Some(adapter) => bridge::blocking(move || adapter.load()?.weights(&words)).await,
+            None => Ok(EmotionWeights::NEUTRAL),
+        }
+    }
+}
+
+/// The language model, and those that some stages use instead.
+#[derive(Clone)]
+pub(crate) struct Language {
+    usual: Lazy<dyn LanguageModel>,
+    stages: Vec<(Stage, Lazy<dyn LanguageModel>)>,
+}
+
+impl Language {
+    pub async fn get(&self) -> Result<Arc<dyn LanguageModel>, Error> {
+        let mut models = ByStage::new(self.usual.get().await?);
+        for (stage, model) in &self.stages {
+            models = models.with(*stage, model.get().await?);
+        }
+        Ok(Arc::new(models))
+    }
 }
 
 impl Default for Models {
@@ -160,89 +212,6 @@ impl fmt::Debug for Models {
         f.debug_struct("Models")
             .field("store", self.store())
             .finish_non_exhaustive()
-    }
-}
-
-/// A store, and what is being loaded from it.
-#[derive(Clone)]
-struct Shelf {
-    store: Store,
-    progress: Arc<Mutex<Vec<Progress>>>,
-    loading: Arc<AtomicUsize>,
-}
-
-impl Shelf {
-    fn new(store: Store) -> Self {
-        let progress = Arc::<Mutex<Vec<Progress>>>::default();
-        let under_way = progress.clone();
-        let store = store.with_progress(move |news| {
-            let mut under_way = under_way.lock().unwrap_or_else(PoisonError::into_inner);
-            under_way.retain(|old| old.model != news.model);
-            under_way.extend(Some(news.clone()).filter(|news| news.step != Step::Ended));
-            under_way.sort_by(|a, b| a.model.cmp(&b.model));
-        });
-        Self {
-            store,
-            progress,
-            loading: default(),
-        }
-    }
-
-    fn lazy<T: ?Sized + Send + Sync + 'static>(
-        &self,
-        load: impl Fn(&Store) -> Result<Arc<T>, Error> + Send + Sync + 'static,
-    ) -> Lazy<T> {
-        let shelf = self.clone();
-        let load = move || {
-            shelf.loading.fetch_add(1, Ordering::Relaxed);
-            let model = load(&shelf.store);
-            shelf.loading.fetch_sub(1, Ordering::Relaxed);
-            model
-        };
-        Lazy(Arc::new(Slot {
-            model: OnceLock::new(),
-            load: Mutex::new(Box::new(load)),
-        }))
-    }
-
-    fn ready<T: ?Sized + Send + Sync + 'static>(&self, model: Arc<T>) -> Lazy<T> {
-        self.lazy(move |_| Ok(model.clone()))
-    }
-}
-
-/// A model that loads on first use. A failure is not remembered, so the next use tries again.
-pub(crate) struct Lazy<T: ?Sized>(Arc<Slot<T>>);
-
-struct Slot<T: ?Sized> {
-    model: OnceLock<Arc<T>>,
-    load: Mutex<Box<dyn Fn() -> Result<Arc<T>, Error> + Send>>,
-}
-
-impl<T: ?Sized + Send + Sync + 'static> Lazy<T> {
-    /// Blocks until the model is ready.
-    pub fn load(&self) -> Result<Arc<T>, Error> {
-        let load = self.0.load.lock().unwrap_or_else(PoisonError::into_inner);
-        let model = self.0.model.get().cloned().map_or_else(&*load, Ok)?;
-        Ok(self.0.model.get_or_init(|| model).clone())
-    }
-
-    pub async fn get(&self) -> Result<Arc<T>, Error> {
-        let lazy = self.clone();
-        bridge::blocking(move || lazy.load()).await
-    }
-
-    /// Starts loading now. Whoever needs the model will meet any error again, and report it.
-    pub fn warm_up(&self, bridge: &Bridge) {
-        if self.0.model.get().is_none() {
-            let lazy = self.clone();
-            bridge.detach(move || drop(lazy.load()));
-        }
-    }
-}
-
-impl<T: ?Sized> Clone for Lazy<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
     }
 }
 

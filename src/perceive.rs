@@ -1,12 +1,14 @@
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 use resonant_face::Pose;
-use resonant_mind::{Audio, EmotionWeights, Frame, Identity, Media, Observation};
+use resonant_mind::{Audio, EmotionWeights, Frame, Identity, Line, Media, Observation};
 
 use crate::{
-    Memory, Models, Performance,
+    Member, Members, Memory, Models, Performance, ThinkAhead,
     bridge::{self, Bridge, Job},
     events::Perceived,
+    express::Playback,
     failure::ReportExt,
+    turn::{Approved, Turn, TurnIn},
 };
 
 /// Frames that are looked at, over a whole line.
@@ -27,15 +29,32 @@ pub enum Perception {
 /// All that leaves a speaker.
 #[derive(Clone, Debug)]
 pub(crate) struct Utterance {
-    pub speaker: Entity,
-    pub identity: Identity,
-    pub words: String,
-    pub shown: String,
-    pub weights: EmotionWeights,
-    pub performances: Vec<Performance>,
+    speaker: Entity,
+    identity: Identity,
+    words: String,
+    shown: String,
+    weights: EmotionWeights,
+    performances: Vec<Performance>,
 }
 
 impl Utterance {
+    pub fn new(
+        speaker: Entity,
+        identity: &Identity,
+        line: &Line,
+        playback: &Playback,
+        performances: Vec<Performance>,
+    ) -> Self {
+        Self {
+            speaker,
+            identity: identity.clone(),
+            words: line.text.clone(),
+            shown: line.shown.clone(),
+            weights: playback.weights(),
+            performances,
+        }
+    }
+
     fn observed_directly(&self) -> Observation {
         let mut observation = Observation::of_words(&self.words);
         observation.emotion.clone_from(&self.shown);
@@ -95,25 +114,47 @@ impl Utterance {
 
 /// A line that a listener has yet to take in. The conversation waits for it.
 #[derive(Component, Debug)]
-pub(crate) enum Hearing {
-    Due(Utterance),
-    Sensing(Utterance, Job<Observation>),
+pub(crate) struct Hearing {
+    speaker: Entity,
+    identity: Identity,
+    /// The direct one, until the senses give theirs.
+    observation: Observation,
+    sensing: Option<Job<Observation>>,
 }
 
-pub(crate) fn start(
-    models: Res<Models>,
-    bridge: Res<Bridge>,
-    listeners: Query<(&mut Hearing, &Perception)>,
-) {
-    for (mut hearing, perception) in listeners {
-        let (Hearing::Due(utterance), Perception::Media, Some(senses)) =
-            (&*hearing, perception, models.senses.clone())
-        else {
-            continue;
-        };
-        if utterance.has_media() {
+impl Hearing {
+    /// Who spoke and what was made of it, once that is known.
+    pub fn observed(&self) -> Option<(&Identity, &Observation)> {
+        (self.sensing.is_none()).then_some((&self.identity, &self.observation))
+    }
+
+    fn poll(&mut self, listener: Entity, commands: &mut Commands) {
+        match self.sensing.as_ref().and_then(Job::poll) {
+            Some(Ok(observation)) => self.observation = observation,
+            Some(Err(error)) => commands.report_once(listener, error),
+            None => return,
+        }
+        self.sensing = None;
+    }
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Ears<'w, 's> {
+    models: Res<'w, Models>,
+    bridge: Res<'w, Bridge>,
+    listeners: Query<'w, 's, &'static Perception>,
+}
+
+impl Ears<'_, '_> {
+    /// Starts perceiving, if `listener` is an agent other than the speaker.
+    pub fn hear(&self, listener: Entity, utterance: &Utterance) -> Option<Hearing> {
+        let perception = self.listeners.get(listener).ok();
+        let perception = perception.filter(|_| listener != utterance.speaker)?;
+        let senses = self.models.senses.clone();
+        let senses = senses.filter(|_| *perception == Perception::Media && utterance.has_media());
+        let sensing = senses.map(|senses| {
             let heard = utterance.clone();
-            let job = bridge.run(bridge::blocking(move || {
+            self.bridge.run(bridge::blocking(move || {
                 let media = heard.media();
                 let mut observation = senses.load()?.perceive(&media)?;
                 // A silent character is read, as a player would read the subtitles.
@@ -121,31 +162,69 @@ pub(crate) fn start(
                     observation.speech = heard.words;
                 }
                 Ok(observation)
-            }));
-            *hearing = Hearing::Sensing(utterance.clone(), job);
+            }))
+        });
+        Some(Hearing {
+            speaker: utterance.speaker,
+            identity: utterance.identity.clone(),
+            observation: utterance.observed_directly(),
+            sensing,
+        })
+    }
+}
+
+/// Perceives a line as it will have been performed, while it is still being spoken.
+pub(crate) fn overhear(
+    mut commands: Commands,
+    think_ahead: Res<ThinkAhead>,
+    ears: Ears,
+    turns: Query<(&mut Turn, &TurnIn, &Approved, &Playback)>,
+    conversations: Query<&Members>,
+    identities: Query<&Member>,
+) {
+    for (mut turn, &TurnIn(conversation), proposal, playback) in turns {
+        if think_ahead.0
+            && turn.overheard.is_empty()
+            && let Ok(members) = conversations.get(conversation)
+            && members
+                .iter()
+                .any(|it| it != turn.speaker && ears.listeners.contains(it))
+            && let Ok(identity) = identities.get(turn.speaker)
+            && let Some(performances) = playback.rehearse(&proposal.line.text)
+        {
+            let utterance = Utterance::new(
+                turn.speaker,
+                identity,
+                &proposal.line,
+                playback,
+                performances,
+            );
+            let hearings = members
+                .iter()
+                .filter_map(|it| Some((it, ears.hear(it, &utterance)?)));
+            turn.overheard = hearings.collect();
+        }
+        for (listener, hearing) in &mut turn.overheard {
+            hearing.poll(*listener, &mut commands);
         }
     }
 }
 
-pub(crate) fn receive(mut commands: Commands, listeners: Query<(Entity, &Hearing, &mut Memory)>) {
-    for (entity, hearing, mut memory) in listeners {
-        let (utterance, observation) = match hearing {
-            Hearing::Due(utterance) => (utterance, utterance.observed_directly()),
-            Hearing::Sensing(utterance, job) => match job.poll() {
-                None => continue,
-                Some(Ok(observation)) => (utterance, observation),
-                Some(Err(error)) => {
-                    commands.report_once(entity, error);
-                    (utterance, utterance.observed_directly())
-                }
-            },
+pub(crate) fn receive(
+    mut commands: Commands,
+    listeners: Query<(Entity, &mut Hearing, &mut Memory)>,
+) {
+    for (entity, mut hearing, mut memory) in listeners {
+        hearing.poll(entity, &mut commands);
+        let Some((identity, observation)) = hearing.observed() else {
+            continue;
         };
-        memory.hear(utterance.identity.clone(), observation.clone());
+        memory.hear(identity.clone(), observation.clone());
         commands.entity(entity).try_remove::<Hearing>();
         commands.trigger(Perceived {
             entity,
-            speaker: utterance.speaker,
-            observation,
+            speaker: hearing.speaker,
+            observation: observation.clone(),
         });
     }
 }

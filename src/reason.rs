@@ -1,21 +1,47 @@
-use bevy::{ecs::system::SystemParam, prelude::*};
-use resonant_mind::{
-    Bdie, Ensemble, Error, MemberId, Priority, Prompts, Proposal, Reasoner, Thinking, Thought,
-    View, derive_seed,
-};
+mod ahead;
+mod deadline;
+mod minds;
+mod upkeep;
 
+use std::time::Duration;
+
+use bevy::{
+    ecs::{schedule::ScheduleConfigs, system::ScheduleSystem},
+    platform::time::Instant,
+    prelude::*,
+};
+use resonant_mind::{Ensemble, Error, MemberId, Prompts, Proposal, Thinking, Thought};
+
+pub(crate) use self::{
+    ahead::Forethought,
+    minds::{Brief, Minds},
+};
+pub use self::{ahead::ThinkAhead, deadline::Deadline};
 use crate::{
-    Agent, Conversation, Goals, Member, Members, Memory, Models, PersonaAsset, Player, Stalled,
-    TheoryOfMind,
+    Stalled, TheoryOfMind,
     bridge::{Bridge, Job},
-    conversation::Floor,
+    conversation::{self, Floor},
     events::{Drafted, Failed, Inferred, Proposed},
     failure::{self, ReportExt},
-    turn::{Approved, Turn, TurnIn, UnderReview},
+    turn::{Approved, Settled, Turn, TurnIn, UnderReview},
 };
 
+pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
+    (
+        upkeep::receive,
+        conversation::give_floor,
+        start,
+        receive,
+        deadline::enforce,
+        upkeep::notice,
+        upkeep::start,
+        ahead::think,
+    )
+        .chain()
+}
+
 /// How an agent decides what to say.
-#[derive(Clone, Component, Copy, Debug, Default)]
+#[derive(Clone, Component, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Reasoning {
     /// How much it thinks. By default it deliberates, unless that would keep a player waiting for a
@@ -35,7 +61,8 @@ impl From<Thinking> for Reasoning {
 }
 
 /// Makes an agent wait after [`Proposed`] until the game calls
-/// [`approve`](crate::DialogueCommandsExt::approve).
+/// [`approve`](crate::DialogueCommandsExt::approve). It then starts no sentence before its line is
+/// whole.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -55,215 +82,175 @@ pub struct NeedsReview;
 #[derive(Clone, Debug, Default, Resource)]
 pub struct PromptTemplates(pub Prompts);
 
-/// Gathers what one agent reasons from. Of anyone else, it reads only the [`Member`].
-#[derive(SystemParam)]
-pub(crate) struct Minds<'w, 's> {
-    models: Res<'w, Models>,
-    templates: Res<'w, PromptTemplates>,
-    personas: Res<'w, Assets<PersonaAsset>>,
-    agents: Query<
-        'w,
-        's,
-        (
-            &'static Agent,
-            &'static Goals,
-            &'static Memory,
-            &'static TheoryOfMind,
-            &'static Reasoning,
-        ),
-    >,
-    members: Query<'w, 's, (&'static Member, Has<Player>)>,
-    conversations: Query<'w, 's, (&'static Conversation, &'static Members, &'static Floor)>,
-}
-
-impl Minds<'_, '_> {
-    /// The agent's view, and its reasoner once the language model has loaded.
-    pub fn of(
-        &self,
-        entity: Entity,
-        conversation: Entity,
-    ) -> Option<(
-        View,
-        impl Future<Output = Result<Reasoner, Error>> + Send + use<>,
-    )> {
-        let (agent, goals, memory, theory, &reasoning) = self.agents.get(entity).ok()?;
-        let (rules, members, floor) = self.conversations.get(conversation).ok()?;
-        let others = || {
-            self.members
-                .iter_many(members.iter().filter(|&member| member != entity))
-        };
-        let persona = (**self.personas.get(&agent.persona)?).clone();
-        let mut view = View::new(
-            persona,
-            &rules.setting,
-            others().map(|(other, _)| other.0.clone()).collect(),
-        );
-        view.goals.clone_from(goals);
-        view.history.clone_from(memory);
-        view.estimate = view
-            .partner()
-            .and_then(|partner| theory.of(&partner.id))
-            .cloned();
-        view.closing = rules
-            .max_turns
-            .is_some_and(|most| floor.turns > 0 && floor.turns + members.len() as u32 >= most);
-
-        let with_player = others().any(|(_, is_player)| is_player);
-        let id = &self.members.get(entity).ok()?.0.id;
-        let seed = derive_seed(
-            rules.seed,
-            format_args!("{id}/{}/{}", floor.turns, floor.failures),
-        );
-        let (language, prompts) = (self.models.language.clone(), self.templates.0.clone());
-        let reasoner = async move {
-            let mut reasoner = Reasoner::new(language.get().await?, prompts);
-            let hurried = with_player && reasoner.model.is_slow();
-            reasoner.thinking = reasoning.thinking.unwrap_or(if hurried {
-                Thinking::Quick
-            } else {
-                Thinking::Deliberate
-            });
-            reasoner.ensemble = reasoning.ensemble;
-            reasoner.priority = if with_player {
-                Priority::Player
-            } else {
-                Priority::Normal
-            };
-            reasoner.seed = seed;
-            Ok(reasoner)
-        };
-        Some((view, reasoner))
-    }
-}
-
 /// The speaker is deciding what to say.
 #[derive(Component, Debug)]
 pub(crate) struct Deciding {
-    job: Job<Step>,
+    job: Job<(Step, Instant)>,
     partner: Option<MemberId>,
+    /// The best reply so far.
+    favoured: Option<Proposal>,
+    /// Whether that reply is being spoken already.
+    is_settled: bool,
+    waited: Duration,
 }
 
 enum Step {
     Thought(Thought),
-    /// A quick thinker leaves its estimate of the partner until it is speaking.
-    Decided(Box<Proposal>, Option<Box<(Reasoner, View)>>),
+    Decided(Proposal),
 }
 
-/// An agent is estimating a partner's mind, for its next turn.
-#[derive(Component, Debug)]
-pub(crate) struct Estimating(MemberId, Job<Bdie>);
+impl Deciding {
+    fn new(brief: Brief, bridge: &Bridge) -> Self {
+        let partner = brief.view.partner().map(|partner| partner.id.clone());
+        let job = brief.spawn(bridge, |reasoner, view, outbox| async move {
+            let thoughts = outbox.clone();
+            let tell = move |thought| thoughts.send((Step::Thought(thought), Instant::now()));
+            let proposal = reasoner.propose(view, tell).await?;
+            outbox.send((Step::Decided(proposal), Instant::now()));
+            Ok(())
+        });
+        Self {
+            job,
+            partner,
+            favoured: None,
+            is_settled: false,
+            waited: default(),
+        }
+    }
+}
 
-pub(crate) fn start(
+fn start(
     mut commands: Commands,
     bridge: Res<Bridge>,
     minds: Minds,
     turns: Query<
-        (Entity, &Turn, &TurnIn),
+        (Entity, &mut Turn, &TurnIn),
         (Without<Deciding>, Without<UnderReview>, Without<Approved>),
     >,
-    newcomers: Query<&Members, Changed<Members>>,
 ) {
-    // The model loads while the player types a first line.
-    if newcomers.iter().any(|members| members.len() > 1) {
-        minds.models.language.warm_up(&bridge);
-    }
-    for (entity, turn, &TurnIn(conversation)) in turns {
-        let Some((view, reasoner)) = minds.of(turn.speaker, conversation) else {
+    for (entity, mut turn, &TurnIn(conversation)) in turns {
+        let Some(brief) = minds.brief(turn.speaker, conversation, 0) else {
             commands.entity(entity).try_despawn();
             continue;
         };
-        let partner = view.partner().map(|partner| partner.id.clone());
-        let job = bridge.spawn(|outbox| async move {
-            let (reasoner, thoughts) = (reasoner.await?, outbox.clone());
-            let proposal = reasoner
-                .propose(view.clone(), move |thought| {
-                    thoughts.send(Step::Thought(thought))
-                })
-                .await?;
-            let estimate_later = reasoner.thinking == Thinking::Quick && view.is_answering();
-            outbox.send(Step::Decided(
-                Box::new(proposal),
-                estimate_later.then(|| Box::new((reasoner, view))),
-            ));
-            Ok(())
-        });
-        commands
-            .entity(entity)
-            .try_insert(Deciding { job, partner });
+        let under_way = turn.forethought.take().and_then(|it| it.if_still(&brief));
+        let deciding = under_way.unwrap_or_else(|| Deciding::new(brief, &bridge));
+        commands.entity(entity).try_insert(deciding);
     }
 }
 
-pub(crate) fn receive(
+fn receive(
     mut commands: Commands,
-    bridge: Res<Bridge>,
-    turns: Query<(Entity, &mut Turn, &TurnIn, &Deciding)>,
+    turns: Query<(Entity, &mut Turn, &mut Deciding)>,
     mut speakers: Query<(&mut TheoryOfMind, Has<NeedsReview>)>,
-    mut floors: Query<&mut Floor>,
 ) {
-    for (turn_entity, mut turn, &TurnIn(conversation), Deciding { job, partner }) in turns {
+    for (turn_entity, mut turn, mut deciding) in turns {
         let entity = turn.speaker;
         let Ok((mut theory, needs_review)) = speakers.get_mut(entity) else {
             continue;
         };
-        while let Some(step) = job.poll() {
+        while let Some(step) = deciding.job.poll() {
+            let (step, at) = match step {
+                Ok(step) => step,
+                Err(error) => {
+                    // What has been said cannot be taken back, so the line ends there.
+                    let spoken = deciding.favoured.take().filter(|_| deciding.is_settled);
+                    commands.queue(conclude(turn_entity, spoken, Some(error)));
+                    break;
+                }
+            };
+            if let Step::Decided(proposal) | Step::Thought(Thought::Settled(proposal)) = &step {
+                let settled = deciding.favoured.as_ref().filter(|_| deciding.is_settled);
+                if settled.is_none_or(|settled| settled.line.text != proposal.line.text) {
+                    turn.reasoning_time = at.saturating_duration_since(turn.since);
+                }
+            }
             match step {
-                Ok(Step::Thought(Thought::Inferred(estimate))) => {
-                    theory.0.extend(partner.clone().zip(Some(estimate.clone())));
+                Step::Thought(Thought::Inferred(estimate)) => {
+                    (theory.0).extend(deciding.partner.clone().zip(Some(estimate.clone())));
                     commands.trigger(Inferred { entity, estimate });
                 }
-                Ok(Step::Thought(Thought::Drafted(index, text))) => commands.trigger(Drafted {
+                Step::Thought(Thought::Drafted(index, text)) => commands.trigger(Drafted {
                     entity,
                     index,
                     text,
                 }),
-                Ok(Step::Thought(_)) => {}
-                Ok(Step::Decided(proposal, later)) => {
-                    let (proposal, later) = (*proposal, later.map(|later| *later));
-                    turn.reasoning_time = turn.since.elapsed();
-                    if let Some(((reasoner, view), partner)) = later.zip(partner.clone()) {
-                        let job = bridge.run(async move { reasoner.infer(&view).await });
-                        commands.entity(entity).try_insert(Estimating(partner, job));
-                    }
-                    let mut turn = commands.entity(turn_entity);
-                    match needs_review {
-                        true => turn.try_insert(UnderReview(proposal.clone())),
-                        false => turn.try_insert(Approved(proposal.clone())),
-                    }
-                    .try_remove::<Deciding>();
-                    commands.trigger(Proposed { entity, proposal });
+                Step::Thought(Thought::Settled(proposal)) if !needs_review => {
+                    let settled = Settled(proposal.line.clone());
+                    commands.entity(turn_entity).try_insert(settled);
+                    (deciding.favoured, deciding.is_settled) = (Some(proposal), true);
                 }
-                Err(error) => {
-                    if let Ok(mut floor) = floors.get_mut(conversation) {
-                        floor.failures += 1;
-                        floor.silent_since = None;
-                    }
-                    commands.entity(turn_entity).try_despawn();
-                    commands.entity(conversation).try_insert(Stalled);
-                    let failed = Failed {
-                        entity,
-                        error,
-                        lost_turn_in: Some(conversation),
-                    };
-                    commands.queue(|world: &mut World| failure::raise(world, failed));
+                Step::Thought(Thought::Favoured(proposal) | Thought::Settled(proposal)) => {
+                    deciding.favoured = Some(proposal)
+                }
+                Step::Thought(_) => {}
+                Step::Decided(proposal) => {
+                    commands.queue(conclude(turn_entity, Some(proposal), None))
                 }
             }
         }
     }
 }
 
-pub(crate) fn receive_estimates(
-    mut commands: Commands,
-    agents: Query<(Entity, &Estimating, &mut TheoryOfMind)>,
-) {
-    for (entity, Estimating(partner, job), mut theory) in agents {
-        let Some(outcome) = job.poll() else { continue };
-        commands.entity(entity).try_remove::<Estimating>();
-        match outcome {
-            Ok(estimate) => {
-                theory.0.insert(partner.clone(), estimate.clone());
-                commands.trigger(Inferred { entity, estimate });
-            }
-            Err(error) => commands.report(entity, error),
-        }
+/// Ends a turn's deciding. With no proposal, the fault costs the turn.
+fn conclude(
+    turn: Entity,
+    proposal: Option<Proposal>,
+    fault: Option<Error>,
+) -> impl Command<Out = ()> {
+    move |world: &mut World| {
+        let Ok(mut turn) = world.get_entity_mut(turn) else {
+            return;
+        };
+        let (
+            Some(deciding),
+            Ok((
+                &Turn {
+                    speaker: entity, ..
+                },
+                &TurnIn(conversation),
+            )),
+        ) = (
+            turn.take::<Deciding>(),
+            turn.get_components::<(&Turn, &TurnIn)>(),
+        )
+        else {
+            return;
+        };
+        let Some(proposal) = proposal else {
+            turn.despawn();
+            return stall(world, entity, conversation, fault);
+        };
+        let is_reviewed = !deciding.is_settled && turn.world().get::<NeedsReview>(entity).is_some();
+        match is_reviewed {
+            true => turn.insert(UnderReview(proposal.clone())),
+            false => turn.insert(Approved(proposal.clone())),
+        };
+        let mut commands = world.commands();
+        commands.entity(entity).try_insert(upkeep::Answered);
+        fault
+            .into_iter()
+            .for_each(|error| commands.report(entity, error));
+        commands.trigger(Proposed { entity, proposal });
+        world.flush();
+    }
+}
+
+fn stall(world: &mut World, entity: Entity, conversation: Entity, fault: Option<Error>) {
+    if let Some(mut floor) = world.get_mut::<Floor>(conversation) {
+        floor.failures += 1;
+        floor.silent_since = None;
+        world.entity_mut(conversation).insert(Stalled);
+    }
+    if let Some(error) = fault {
+        let lost_turn_in = Some(conversation);
+        failure::raise(
+            world,
+            Failed {
+                entity,
+                error,
+                lost_turn_in,
+            },
+        );
     }
 }

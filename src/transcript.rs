@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use crate::{
     Member, Memory,
-    events::{Failed, LineStarted, Reacted, SentenceStarted},
+    events::{Failed, LineFinished, LineStarted, Reacted},
     turn::{Approved, CurrentTurn, Turn},
 };
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_observer(note_line)
-        .add_observer(note_sentence)
+        .add_observer(note_end)
         .add_observer(note_reaction)
         .add_observer(note_failure);
 }
@@ -45,7 +45,7 @@ pub struct TurnRecord {
     pub candidates: Vec<Candidate>,
     /// The index of the one that was spoken.
     pub chosen: Option<usize>,
-    /// How the others reacted.
+    /// How the others felt by its end.
     pub listeners: Vec<ListenerRecord>,
     /// How long it took.
     pub seconds: Seconds,
@@ -100,15 +100,11 @@ fn note_line(
     }
 }
 
-fn note_sentence(sentence: On<SentenceStarted>, mut transcripts: Query<&mut Transcript>) {
-    if let Ok(mut transcript) = transcripts.get_mut(sentence.conversation)
+fn note_end(line: On<LineFinished>, mut transcripts: Query<&mut Transcript>) {
+    if let Ok(mut transcript) = transcripts.get_mut(line.conversation)
         && let Some(turn) = transcript.turns.last_mut()
     {
-        let spoken = sentence
-            .performance
-            .speech()
-            .map_or(&sentence.text, |speech| &speech.spoken);
-        turn.spoken = format!("{} {spoken}", turn.spoken).trim().into();
+        (turn.text, turn.spoken) = (line.text.clone(), line.spoken.clone());
     }
 }
 
@@ -128,6 +124,8 @@ fn note_reaction(
         let Reacted {
             emotion, weights, ..
         } = reaction.event().clone();
+        turn.listeners
+            .retain(|earlier| earlier.name != listener.name);
         turn.listeners.push(ListenerRecord {
             name: listener.name.clone(),
             emotion,

@@ -4,14 +4,15 @@
 use std::time::Duration;
 
 use bevy::{platform::time::Instant, prelude::*};
-use resonant_mind::Proposal;
+use resonant_mind::{Line, Proposal, text};
 
 use crate::{
-    Conversation, Ended, Member, Members, Memory,
-    conversation::Floor,
+    Animation, Conversation, Ended, Member, Members, Memory,
+    conversation::{Floor, Seating},
     events::{ConversationEnded, LineFinished},
     express::Playback,
-    perceive::{Hearing, Utterance},
+    perceive::{Ears, Hearing, Utterance},
+    reason::{Deciding, Forethought},
 };
 
 #[derive(Component, Debug)]
@@ -21,6 +22,10 @@ pub(crate) struct Turn {
     pub since: Instant,
     /// How long its text took from then.
     pub reasoning_time: Duration,
+    /// Its listeners, who have begun to perceive it early.
+    pub overheard: Vec<(Entity, Hearing)>,
+    /// Deciding that began early: its own until it starts, and then the next turn's.
+    pub forethought: Option<Forethought>,
     has_audience: bool,
 }
 
@@ -30,6 +35,8 @@ impl Turn {
             speaker,
             since: floor.silent_since.unwrap_or_else(Instant::now),
             reasoning_time: Duration::ZERO,
+            overheard: Vec::new(),
+            forethought: None,
             has_audience: present > 1,
         }
     }
@@ -46,6 +53,10 @@ pub(crate) struct CurrentTurn(Entity);
 /// The turn waits for the game to approve this.
 #[derive(Component, Debug)]
 pub(crate) struct UnderReview(pub Proposal);
+
+/// The start of the line, which can be performed while the rest is being decided.
+#[derive(Component, Debug)]
+pub(crate) struct Settled(pub Line);
 
 /// The turn will perform this.
 #[derive(Component, Debug, Deref)]
@@ -67,67 +78,84 @@ pub(crate) fn abandon(
     }
 }
 
-/// Puts a line that was played to its end into history.
+/// Ends a turn where it stands. Only the words that have been heard, if any have, are committed.
+pub(crate) fn cut_short(mut turn: EntityWorldMut) {
+    let face = turn
+        .get::<Turn>()
+        .and_then(|own| turn.world().get::<Animation>(own.speaker));
+    let clock = face.map_or(0., Animation::clock);
+    let [heard, _] = turn
+        .get_mut::<Playback>()
+        .map_or_else(default, |mut playback| {
+            playback.cut_at(clock);
+            playback.heard()
+        });
+    let settled = turn
+        .get::<Settled>()
+        .map(|settled| settled.0.clone().into());
+    let proposal = turn.take::<Approved>().map(|it| it.0).or(settled);
+    let Some(mut proposal) = proposal.filter(|_| !heard.is_empty()) else {
+        return turn.despawn();
+    };
+    if heard != proposal.line.text {
+        let line = &mut proposal.line;
+        line.text = if text::ends_sentence(&heard) {
+            heard
+        } else {
+            heard + "—"
+        };
+        (line.deed, line.farewell) = (None, false);
+    }
+    if let Some(mut own) = turn.get_mut::<Turn>() {
+        (own.overheard, own.forethought) = default();
+    }
+    turn.remove::<Deciding>().insert(Approved(proposal));
+}
+
+/// Puts what was heard of a line into history.
 pub(crate) fn commit(
     mut commands: Commands,
-    turns: Query<(Entity, &Turn, &TurnIn, &Approved, &Playback)>,
+    seating: Seating,
+    ears: Ears,
+    turns: Query<(Entity, &mut Turn, &TurnIn, &Approved, &Playback)>,
     mut conversations: Query<(&Conversation, &Members, &mut Floor)>,
     mut memories: Query<&mut Memory>,
     identities: Query<&Member>,
 ) {
-    for (entity, &Turn { speaker, .. }, &TurnIn(conversation), proposal, playback) in turns {
+    for (entity, mut turn, &TurnIn(conversation), proposal, playback) in turns {
         let (true, Ok((rules, members, mut floor)), Ok(identity)) = (
             playback.is_over(),
             conversations.get_mut(conversation),
-            identities.get(speaker),
+            identities.get(turn.speaker),
         ) else {
             continue;
         };
-        let line = proposal.line.clone();
+        let (speaker, line) = (turn.speaker, proposal.line.clone());
         if let Ok(mut memory) = memories.get_mut(speaker) {
-            proposal
-                .estimate
-                .iter()
-                .for_each(|estimate| memory.infer(estimate.clone()));
-            let chosen = proposal
-                .chosen
-                .and_then(|index| proposal.candidates.get(index));
-            memory.say(line.clone(), chosen.and_then(|candidate| candidate.scores));
+            memory.perform(proposal);
         }
-        let utterance = Utterance {
+        let utterance = Utterance::new(
             speaker,
-            identity: identity.0.clone(),
-            words: line.text.clone(),
-            shown: line.shown.clone(),
-            weights: playback.weights,
-            performances: playback.performed.clone(),
-        };
-        for listener in members
-            .iter()
-            .filter(|&member| member != speaker && memories.contains(member))
-        {
-            commands
-                .entity(listener)
-                .try_insert(Hearing::Due(utterance.clone()));
+            identity,
+            &line,
+            playback,
+            playback.performed.clone(),
+        );
+        for listener in members.iter() {
+            let early = turn.overheard.extract_if(.., |it| it.0 == listener).next();
+            if let Some(hearing) = early
+                .map(|it| it.1)
+                .or_else(|| ears.hear(listener, &utterance))
+            {
+                commands.entity(listener).try_insert(hearing);
+            }
         }
 
-        // Agents go round in order, or two of them would talk over a third for ever.
-        let is_addressee = |member: &Entity| {
-            identities
-                .get(*member)
-                .is_ok_and(|it| Some(&it.id) == line.addressee.as_ref())
-        };
-        let addressee = members.iter().find(is_addressee);
-        let expected = addressee
-            .filter(|&addressee| proposal.chosen.is_none() || !memories.contains(addressee));
-        floor.last = Some((speaker, expected));
+        floor.last = Some((speaker, seating.expected(members, proposal)));
         floor.turns += 1;
         floor.silent_since = Some(Instant::now());
-        let out_of_turns = rules.max_turns.is_some_and(|most| floor.turns >= most);
-        let ending = line
-            .farewell
-            .then_some(Ended::Farewell)
-            .or(out_of_turns.then_some(Ended::OutOfTurns));
+        let ending = rules.ending(&line, floor.turns);
+        floor.forethought = turn.forethought.take().filter(|_| ending.is_none());
 
         commands.entity(entity).try_despawn();
         if let Some(reason) = ending {
@@ -137,6 +165,8 @@ pub(crate) fn commit(
             entity: speaker,
             conversation,
             line,
+            spoken: playback.heard()[1].clone(),
+            interrupted: playback.was_cut(),
         });
         if let Some(reason) = ending {
             commands.trigger(ConversationEnded {

@@ -1,13 +1,14 @@
 use std::sync::Arc;
 
 use resonant_face::{FrameSource, Pose, PoseTrack};
-use resonant_mind::{Frame, Speech};
+use resonant_mind::{Audio, Frame, Speech};
 
 /// One sentence as it is performed: its sound, its poses, and its frame at any moment.
 ///
 /// It is a value, so perception, a recording or a game can each sample it in their own time.
 #[derive(Clone, Debug)]
 pub struct Performance {
+    pub(super) text: String,
     pub(super) speech: Option<Speech>,
     pub(super) seconds: f32,
     pub(super) track: PoseTrack,
@@ -45,6 +46,40 @@ impl Performance {
 
     pub(crate) fn frames(&self) -> Option<&dyn FrameSource> {
         self.frames.as_deref()
+    }
+
+    /// Keeps only the words and the sound that came before `clock`.
+    pub(super) fn cut_at(&mut self, clock: f64) {
+        let progress = self.progress(clock);
+        let shorten = |text: &mut String| {
+            let reached = (text.len() as f32 * progress) as usize;
+            let word_ends = text
+                .match_indices(' ')
+                .map(|(at, _)| at)
+                .chain([text.len()]);
+            text.truncate(
+                word_ends
+                    .take_while(|&end| end <= reached)
+                    .last()
+                    .unwrap_or(0),
+            );
+        };
+        shorten(&mut self.text);
+        self.seconds *= progress;
+        if let Some(speech) = &mut self.speech {
+            let (samples, rate) = (speech.audio.samples(), speech.audio.sample_rate());
+            let heard = (samples.len() as f64 * f64::from(progress)) as usize;
+            speech.audio = Audio::new(&samples[..heard], rate);
+            shorten(&mut speech.spoken);
+        }
+    }
+
+    /// How much of it is over at `clock`, from 0 to 1.
+    pub(super) fn progress(&self, clock: f64) -> f32 {
+        match clock < self.end() {
+            true => ((clock - self.start) as f32 / self.seconds).clamp(0., 1.),
+            false => 1.,
+        }
     }
 
     pub(super) fn end(&self) -> f64 {

@@ -1,39 +1,38 @@
-//! Voices a line a sentence at a time, and plays each as soon as the one before has ended.
+//! Voices a line a sentence at a time, even while it is being written, and plays each as soon as
+//! the one before has ended.
 
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
-use resonant_face::Activity;
+use resonant_face::{Activity, PoseTrack};
 use resonant_mind::{EmotionWeights, Error, Speech, SpeechRequest, text};
 
 use super::{Animation, Face, Performance, head::Rigging};
 use crate::{
     Models,
-    bridge::{self, Bridge, Job},
+    bridge::{self, Bridge, Job, Outbox},
     casting::Casting,
     events::{LineStarted, SentenceStarted},
     failure::ReportExt,
-    turn::{Approved, Turn, TurnIn},
+    turn::{Approved, Settled, Turn, TurnIn},
 };
 
 /// How fast a line with no voice goes by.
 const READ_CHARS_A_SECOND: f32 = 16.;
 
-#[derive(Component, Debug)]
+#[derive(Component, Debug, Default)]
 pub(crate) struct Playback {
-    pub weights: EmotionWeights,
+    /// None until the emotion has been read.
+    weights: Option<EmotionWeights>,
     pub performed: Vec<Performance>,
-    /// None once the whole line is voiced.
     voicing: Option<Job<Voiced>>,
+    /// How many bytes of the line have been sent to the voice.
+    sent: usize,
     ready: VecDeque<(String, Option<Speech>)>,
-    stage: Stage,
-}
-
-#[derive(Debug, PartialEq)]
-enum Stage {
-    Waiting,
-    Playing,
-    Over,
+    has_started: bool,
+    is_announced: bool,
+    is_over: bool,
+    was_cut: bool,
 }
 
 enum Voiced {
@@ -45,12 +44,62 @@ enum Voiced {
 }
 
 impl Playback {
+    pub fn weights(&self) -> EmotionWeights {
+        self.weights.unwrap_or_default()
+    }
+
     pub fn has_started(&self) -> bool {
-        self.stage != Stage::Waiting
+        self.has_started
     }
 
     pub fn is_over(&self) -> bool {
-        self.stage == Stage::Over
+        self.is_over
+    }
+
+    pub fn was_cut(&self) -> bool {
+        self.was_cut
+    }
+
+    pub fn cut_at(&mut self, clock: f64) {
+        (self.was_cut, self.is_over) = (true, true);
+        (self.voicing, self.sent) = (None, usize::MAX);
+        self.ready.clear();
+        self.performed.iter_mut().for_each(|it| it.cut_at(clock));
+    }
+
+    /// The words that have been performed, as shown and as voiced.
+    pub fn heard(&self) -> [String; 2] {
+        let spoken =
+            |it: &Performance| it.speech.as_ref().map_or(&it.text, |it| &it.spoken).clone();
+        let all = |part: &dyn Fn(&Performance) -> String| {
+            Vec::from_iter(self.performed.iter().map(part))
+                .join(" ")
+                .trim()
+                .to_owned()
+        };
+        [all(&|it| it.text.clone()), all(&spoken)]
+    }
+
+    /// The whole line as it will have been performed, once all of it has a voice.
+    pub fn rehearse(&self, line: &str) -> Option<Vec<Performance>> {
+        let last = self.performed.last();
+        let last = last.filter(|_| self.voicing.is_none() && self.sent == line.len())?;
+        let (mut track, mut start) = (last.track.clone(), last.end());
+        let rest = self.ready.iter().cloned().map(|sentence| {
+            let performance = perform(sentence, &mut track, start, last.frames.clone().map(Face));
+            start = performance.end();
+            performance
+        });
+        Some(self.performed.iter().cloned().chain(rest).collect())
+    }
+}
+
+pub(super) fn prepare(
+    mut commands: Commands,
+    turns: Query<Entity, (Or<(With<Approved>, With<Settled>)>, Without<Playback>)>,
+) {
+    for turn in turns {
+        commands.entity(turn).try_insert(Playback::default());
     }
 }
 
@@ -58,59 +107,73 @@ pub(super) fn voice(
     mut commands: Commands,
     models: Res<Models>,
     bridge: Res<Bridge>,
-    turns: Query<(Entity, &Turn, &Approved), Without<Playback>>,
+    turns: Query<(&Turn, AnyOf<(&Approved, &Settled)>, &mut Playback)>,
     castings: Query<&Casting>,
 ) {
-    for (entity, turn, proposal) in turns {
-        let (line, adapter, voice) = (
-            proposal.line.clone(),
-            models.emotion.clone(),
-            models.voice.clone(),
-        );
+    for (turn, (approved, settled), mut playback) in turns {
+        while let Some(voiced) = playback.voicing.as_ref().and_then(Job::poll) {
+            match voiced {
+                Ok(Voiced::Emotion(weights)) => playback.weights = Some(weights),
+                Ok(Voiced::Sentence(text, speech)) => playback.ready.push_back((text, speech)),
+                Ok(Voiced::Fault(error)) => commands.report_once(turn.speaker, error),
+                Ok(Voiced::Whole) => playback.voicing = None,
+                Err(error) => {
+                    commands.report(turn.speaker, error);
+                    (playback.voicing, playback.weights) = (None, Some(playback.weights()));
+                }
+            }
+        }
+        let Some(line) = approved.map(|it| &it.line).or(settled.map(|it| &it.0)) else {
+            continue;
+        };
+        let unsent = line.text.get(playback.sent..).unwrap_or_default();
+        if playback.voicing.is_some() || unsent.is_empty() && playback.weights.is_some() {
+            continue;
+        }
         // A player has no casting: the player has already read or said the line.
-        let voice_name = castings
-            .get(turn.speaker)
-            .ok()
-            .map(|casting| casting.voice.clone());
-        let job = bridge.spawn(|outbox| async move {
-            let fault = |error| outbox.send(Voiced::Fault(error));
-            let mut weights = EmotionWeights::NEUTRAL;
-            if let Some(adapter) = adapter.filter(|_| !line.shown.is_empty()) {
-                let read = bridge::blocking(move || adapter.load()?.weights(&line.shown)).await;
-                weights = read.map_err(fault).unwrap_or_default();
-            }
-            outbox.send(Voiced::Emotion(weights));
-
-            for (sentence, name) in text::sentences(&line.text)
-                .into_iter()
-                .zip(voice_name.iter().cycle())
-            {
-                let request = SpeechRequest::new(sentence, name, weights);
-                let speech = match voice.clone() {
-                    Some(voice) => bridge::blocking(move || voice.speak(&request))
-                        .await
-                        .map_err(fault)
-                        .ok(),
-                    None => None,
-                };
-                outbox.send(Voiced::Sentence(sentence.into(), speech));
-            }
-            outbox.send(Voiced::Whole);
-            Ok(())
-        });
-        commands.entity(entity).try_insert(Playback {
-            weights: default(),
-            performed: Vec::new(),
-            voicing: Some(job),
-            ready: VecDeque::new(),
-            stage: Stage::Waiting,
-        });
+        let name = castings.get(turn.speaker).ok().map(|it| it.voice.clone());
+        let (words, emotion) = (
+            unsent.to_owned(),
+            playback.weights.ok_or(line.shown.clone()),
+        );
+        let models = models.clone();
+        playback.voicing = Some(bridge.spawn(|out| give_voice(words, emotion, name, models, out)));
+        playback.sent = line.text.len();
     }
+}
+
+/// `emotion` is the weights if they are known, and otherwise the words to read them from.
+async fn give_voice(
+    words: String,
+    emotion: Result<EmotionWeights, String>,
+    name: Option<String>,
+    models: Models,
+    outbox: Outbox<Voiced>,
+) -> Result<(), Error> {
+    let fault = |error| outbox.send(Voiced::Fault(error));
+    let weights = match emotion {
+        Ok(weights) => weights,
+        Err(shown) => (models.weigh_emotion(shown).await.map_err(fault)).unwrap_or_default(),
+    };
+    outbox.send(Voiced::Emotion(weights));
+    for (sentence, name) in text::sentences(&words).into_iter().zip(name.iter().cycle()) {
+        let request = SpeechRequest::new(sentence, name, weights);
+        let mut speech = None;
+        if let Some(voice) = models.voice.clone() {
+            speech = (bridge::blocking(move || voice.speak(&request))
+                .await
+                .map_err(fault))
+            .ok();
+        }
+        outbox.send(Voiced::Sentence(sentence.into(), speech));
+    }
+    outbox.send(Voiced::Whole);
+    Ok(())
 }
 
 pub(super) fn play(
     mut commands: Commands,
-    turns: Query<(&Turn, &TurnIn, &Approved, &mut Playback)>,
+    turns: Query<(&Turn, &TurnIn, Option<&Approved>, &mut Playback)>,
     mut faces: Query<(&mut Animation, Option<&Face>, Has<Rigging>)>,
 ) {
     for (
@@ -118,72 +181,71 @@ pub(super) fn play(
             speaker: entity, ..
         },
         &TurnIn(conversation),
-        proposal,
+        approved,
         mut playback,
     ) in turns
     {
-        while let Some(voiced) = playback.voicing.as_ref().and_then(Job::poll) {
-            match voiced {
-                Ok(Voiced::Emotion(weights)) => playback.weights = weights,
-                Ok(Voiced::Sentence(text, speech)) => playback.ready.push_back((text, speech)),
-                Ok(Voiced::Fault(error)) => commands.report_once(entity, error),
-                Ok(Voiced::Whole) => playback.voicing = None,
-                Err(error) => {
-                    commands.report(entity, error);
-                    playback.voicing = None;
-                }
-            }
-        }
-
         let mut face = faces.get_mut(entity).ok();
-        let held =
-            face.as_ref()
-                .is_some_and(|(animation, _, rigging)| match playback.performed.last() {
-                    Some(sentence) => animation.clock < sentence.end(),
-                    None => *rigging,
-                });
-        if held || playback.ready.is_empty() && playback.voicing.is_some() {
-            continue;
-        }
-        let weights = playback.weights;
-        if !playback.has_started() {
-            playback.stage = Stage::Playing;
+        let is_held = face.as_ref().is_some_and(|(animation, _, is_rigging)| {
+            (playback.performed.last()).map_or(*is_rigging, |last| animation.clock < last.end())
+        });
+        let is_voiced = approved.is_some() && playback.voicing.is_none();
+        let moves_on = !is_held && (is_voiced || !playback.ready.is_empty());
+        let weights = playback.weights();
+        if moves_on && !playback.has_started {
+            playback.has_started = true;
             if let Some((animation, ..)) = &mut face {
                 animation.feel(weights);
                 animation.act(Activity::Speaking);
             }
+        }
+        if let Some(proposal) = approved.filter(|_| playback.has_started && !playback.is_announced)
+        {
+            playback.is_announced = true;
+            let line = proposal.line.clone();
             commands.trigger(LineStarted {
                 entity,
                 conversation,
-                line: proposal.line.clone(),
+                line,
                 weights,
             });
         }
-        let Some(((text, speech), (mut animation, face, _))) = playback.ready.pop_front().zip(face)
+        if !moves_on {
+            continue;
+        }
+        let Some((sentence, (mut animation, face, _))) = playback.ready.pop_front().zip(face)
         else {
-            playback.stage = Stage::Over;
+            playback.is_over |= is_voiced;
             continue;
         };
         let start = animation.clock;
-        speech
-            .iter()
-            .for_each(|speech| animation.track.speak(start, speech));
-        let reading_time = text.chars().count() as f32 / READ_CHARS_A_SECOND;
-        let performance = Performance {
-            seconds: speech
-                .as_ref()
-                .map_or(reading_time, |speech| speech.audio.seconds()),
-            speech,
-            track: animation.track.clone(),
-            start,
-            frames: face.map(|face| face.0.clone()),
-        };
+        let performance = perform(sentence, &mut animation.track, start, face.cloned());
+        let (index, text) = (playback.performed.len(), performance.text.clone());
         playback.performed.push(performance.clone());
         commands.trigger(SentenceStarted {
             entity,
             conversation,
+            index,
             text,
             performance,
         });
+    }
+}
+
+fn perform(
+    (text, speech): (String, Option<Speech>),
+    track: &mut PoseTrack,
+    start: f64,
+    face: Option<Face>,
+) -> Performance {
+    speech.iter().for_each(|speech| track.speak(start, speech));
+    let reading_time = text.chars().count() as f32 / READ_CHARS_A_SECOND;
+    Performance {
+        seconds: (speech.as_ref()).map_or(reading_time, |speech| speech.audio.seconds()),
+        text,
+        speech,
+        track: track.clone(),
+        start,
+        frames: face.map(|face| face.0),
     }
 }

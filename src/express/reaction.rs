@@ -1,33 +1,40 @@
+//! A listener's face follows a line sentence by sentence: an emotion, and perhaps a nod or a shake.
+
 use bevy::prelude::*;
-use resonant_face::Activity;
-use resonant_mind::EmotionWeights;
+use resonant_face::Gesture;
+use resonant_mind::{Emotion, EmotionWeights, Observation, Thinking, text};
 
 use super::{Animation, Playback};
 use crate::{
-    InConversation, Member, Members, Models,
-    bridge::{self, Bridge, Job},
+    InConversation, Member, Members, Models, Player,
+    bridge::{Bridge, Job},
     events::Reacted,
     failure::ReportExt,
     reason::Minds,
     turn::{Approved, CurrentTurn, Turn, TurnIn},
 };
 
-/// A listener hears this many seconds of a line before its face gives anything away.
-const DELAY: f64 = 0.7;
+/// A listener hears this share of a sentence before its face gives anything away.
+const HEARD: f32 = 0.6;
 /// A listener shows less than a speaker does.
 const STRENGTH: f32 = 0.75;
 
-/// Makes an agent's face react to each line that it hears, at the cost of one short model call.
+/// Makes an agent's face react to what it hears, at the cost of a short model call a sentence.
 #[derive(Clone, Component, Copy, Debug, Default)]
 pub struct Reactive;
 
 #[derive(Component, Debug)]
 pub(super) struct Reacting {
-    /// It gives nothing if the language model fails, which the next turn will report.
-    job: Job<Option<(String, EmotionWeights)>>,
+    job: Job<Reaction>,
     turn: Entity,
-    /// When the listener began to hear the line.
-    since: Option<f64>,
+    /// The index of the sentence that the next reaction is to.
+    sentence: usize,
+}
+
+struct Reaction {
+    emotion: String,
+    weights: Result<EmotionWeights, resonant_mind::Error>,
+    is_to_a_question: bool,
 }
 
 pub(super) fn start(
@@ -35,47 +42,50 @@ pub(super) fn start(
     bridge: Res<Bridge>,
     models: Res<Models>,
     minds: Minds,
-    turns: Query<(Entity, &Turn, &TurnIn, &Approved), Added<Playback>>,
+    turns: Query<(Entity, &Turn, &TurnIn, &Approved), Added<Approved>>,
     conversations: Query<&Members>,
-    identities: Query<&Member>,
+    speakers: Query<(&Member, Has<Player>)>,
     reactive: Query<(), With<Reactive>>,
 ) {
     for (turn, &Turn { speaker, .. }, &TurnIn(conversation), proposal) in turns {
-        let (Ok(members), Ok(identity)) =
-            (conversations.get(conversation), identities.get(speaker))
+        let (Ok(members), Ok((identity, is_typed))) =
+            (conversations.get(conversation), speakers.get(speaker))
         else {
             continue;
         };
         for listener in members
             .iter()
-            .filter(|&member| member != speaker && reactive.contains(member))
+            .filter(|&it| it != speaker && reactive.contains(it))
         {
-            let Some((view, reasoner)) = minds.of(listener, conversation) else {
+            let Some(brief) = minds.brief(listener, conversation, 0) else {
                 continue;
             };
-            let (identity, words, adapter) = (
-                identity.0.clone(),
-                proposal.line.text.clone(),
-                models.emotion.clone(),
-            );
-            let job = bridge.run(async move {
-                let Ok(emotion) =
-                    async { reasoner.await?.react(&view, &identity, &words).await }.await
-                else {
-                    return Ok(None);
+            let (identity, line) = (identity.0.clone(), proposal.line.text.clone());
+            let models = models.clone();
+            let job = brief.spawn(&bridge, move |reasoner, view, outbox| async move {
+                let sentences = match reasoner.thinking {
+                    _ if !is_typed => text::sentences(&line),
+                    // The reply's own emotion will come as soon as a reaction would.
+                    Thinking::Plain | Thinking::Quick => Vec::new(),
+                    _ => vec![line.as_str()],
                 };
-                bridge::blocking(move || {
-                    let weights = adapter
-                        .map(|adapter| adapter.load()?.weights(&emotion))
-                        .transpose()?;
-                    Ok(Some((emotion, weights.unwrap_or_default())))
-                })
-                .await
+                for (index, sentence) in sentences.iter().enumerate() {
+                    let mut view = view.clone();
+                    let so_far = Observation::of_words(sentences[..=index].join(" "));
+                    view.history.hear(identity.clone(), so_far);
+                    let emotion = reasoner.react(&view).await?;
+                    outbox.send(Reaction {
+                        weights: models.weigh_emotion(emotion.clone()).await,
+                        emotion,
+                        is_to_a_question: sentence.ends_with('?'),
+                    });
+                }
+                Ok(())
             });
-            commands.entity(listener).try_insert(Reacting {
+            (commands.entity(listener)).try_insert(Reacting {
                 job,
                 turn,
-                since: None,
+                sentence: 0,
             });
         }
     }
@@ -83,53 +93,62 @@ pub(super) fn start(
 
 pub(super) fn show(
     mut commands: Commands,
-    listeners: Query<(
-        Entity,
-        &mut Reacting,
-        &mut Animation,
-        Option<&InConversation>,
-    )>,
+    listeners: Query<(Entity, &mut Reacting, Option<&InConversation>)>,
     conversations: Query<&CurrentTurn>,
-    playbacks: Query<&Playback>,
+    turns: Query<(&Turn, &Playback)>,
+    mut faces: Query<&mut Animation>,
 ) {
-    for (entity, mut reacting, mut animation, conversation) in listeners {
-        let current = conversation.and_then(|conversation| conversations.get(conversation.0).ok());
-        let outdated = current.is_some_and(|turn| {
-            **turn != reacting.turn && playbacks.get(**turn).is_ok_and(Playback::has_started)
+    for (entity, mut reacting, conversation) in listeners {
+        let current = conversation.and_then(|it| conversations.get(it.0).ok());
+        let is_outdated = current.is_some_and(|turn| {
+            **turn != reacting.turn && turns.get(**turn).is_ok_and(|it| it.1.has_started())
         });
-        let Some(&InConversation(conversation)) = conversation.filter(|_| !outdated) else {
+        let Some(&InConversation(conversation)) = conversation.filter(|_| !is_outdated) else {
             commands.entity(entity).try_remove::<Reacting>();
             continue;
         };
-        if animation.activity() == Activity::Listening {
-            reacting.since.get_or_insert(animation.clock);
-        }
-        let still_speaking = playbacks
-            .get(reacting.turn)
-            .is_ok_and(|playback| !playback.is_over());
-        if still_speaking
-            && reacting
-                .since
-                .is_none_or(|since| animation.clock < since + DELAY)
+        if let Ok((turn, playback)) = turns.get(reacting.turn)
+            && let Ok(speaker) = faces.get(turn.speaker)
+            && (playback.performed.get(reacting.sentence))
+                .is_none_or(|sentence| sentence.progress(speaker.clock) < HEARD)
         {
             continue;
         }
-        let Some(outcome) = reacting.job.poll() else {
+        // If the language model has failed, the next turn will say so.
+        let Some(Ok(Reaction {
+            emotion,
+            weights,
+            is_to_a_question,
+        })) = reacting.job.poll()
+        else {
             continue;
         };
-        commands.entity(entity).try_remove::<Reacting>();
-        match outcome {
-            Ok(Some((emotion, weights))) => {
-                animation.feel(EmotionWeights::NEUTRAL.mix(weights, STRENGTH));
-                commands.trigger(Reacted {
-                    entity,
-                    conversation,
-                    emotion,
-                    weights,
-                });
-            }
-            Ok(None) => {}
-            Err(error) => commands.report_once(entity, error),
+        reacting.sentence += 1;
+        let weights = weights.map_err(|error| commands.report_once(entity, error));
+        let weights = weights.unwrap_or_default();
+        let gesture = gesture(weights, is_to_a_question);
+        if let Ok(mut face) = faces.get_mut(entity) {
+            face.feel(EmotionWeights::NEUTRAL.mix(weights, STRENGTH));
+            let now = face.clock;
+            gesture
+                .into_iter()
+                .for_each(|it| face.track.gesture(now, it));
         }
+        commands.trigger(Reacted {
+            entity,
+            conversation,
+            emotion,
+            weights,
+            gesture,
+        });
+    }
+}
+
+/// A calm listener nods along, but not to a question, where a nod would be an answer.
+fn gesture(weights: EmotionWeights, is_to_a_question: bool) -> Option<Gesture> {
+    match weights.strongest() {
+        Emotion::Anger | Emotion::Contempt | Emotion::Disgust => Some(Gesture::Shake),
+        Emotion::Happiness | Emotion::Neutral if !is_to_a_question => Some(Gesture::Nod),
+        _ => None,
     }
 }

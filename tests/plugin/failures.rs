@@ -3,7 +3,7 @@ use std::{fs, net::TcpListener};
 use bevy::prelude::*;
 use bevy_resonant_minds::{
     Face, Headless, Reactive, Store,
-    mind::{Answer, Call, Draft, Error, Field, LanguageModel, Stage, Stream, Text},
+    mind::{Answer, Call, Draft, Error, Field, LanguageModel, Stage, Stream, Wording},
     prelude::*,
 };
 
@@ -157,7 +157,7 @@ fn a_model_that_panics_does_not_leave_the_turn_stuck() {
             panic!("as planned")
         }
 
-        fn judge(&self, _: Call, _: Vec<Text>, _: Vec<Text>) -> Answer<'_, Vec<Vec<f32>>> {
+        fn judge(&self, _: Call, _: Vec<Wording>, _: Vec<Wording>) -> Answer<'_, Vec<Vec<f32>>> {
             panic!("as planned")
         }
     }

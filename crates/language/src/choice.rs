@@ -71,12 +71,14 @@ impl From<ServerModel> for ModelChoice {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EmbeddedModel {
-    /// A preset (`default`, `small` or `tiny`), a GGUF file's path, or `hf:owner/repo/file.gguf`.
+    /// A preset (`default`, `quality`, `small` or `tiny`), a GGUF file's path, or `hf:owner/repo/file.gguf`.
     pub name: String,
     /// The tokens that are cached, over all agents. No prompt can be longer.
     pub context_tokens: u32,
     /// The threads that it computes on.
     pub threads: usize,
+    /// The most layers that go to a GPU, in a build with `cuda`, `metal` or `vulkan`. All do by default.
+    pub gpu_layers: u32,
 }
 
 impl EmbeddedModel {
@@ -88,6 +90,7 @@ impl EmbeddedModel {
             context_tokens: 4096,
             // Hyperthreads add nothing to matrix products.
             threads: (cores / 2).clamp(2, 8).min(cores),
+            gpu_layers: u32::MAX,
         }
     }
 
@@ -95,6 +98,11 @@ impl EmbeddedModel {
     #[cfg(feature = "embedded")]
     pub fn fetch(&self, store: &Store) -> Result<std::path::PathBuf, Error> {
         crate::embedded::locate(&self.name, store)
+    }
+
+    #[cfg(feature = "embedded")]
+    pub(crate) fn uses_gpu(&self, backend: &llama_cpp_2::llama_backend::LlamaBackend) -> bool {
+        self.gpu_layers > 0 && backend.supports_gpu_offload()
     }
 }
 

@@ -6,40 +6,44 @@ mod chat;
 mod convert;
 mod engine;
 mod gguf;
+mod pool;
+mod presets;
+mod queue;
+mod vocabulary;
 mod writer;
 
 use std::{
-    fmt,
-    path::{Path, PathBuf},
+    fmt, mem,
+    path::PathBuf,
     sync::LazyLock,
     thread::{self, JoinHandle},
 };
 
-use crossbeam_channel::{Receiver, Sender};
+use crossbeam_channel::Sender;
 use llama_cpp_2::{
     LogOptions,
     llama_backend::LlamaBackend,
     model::{LlamaModel, params::LlamaModelParams},
 };
 use resonant_mind::{
-    Answer, Call, Draft, Error, ErrorKind, Field, LanguageModel, Priority, Stream, Text,
+    Answer, Call, Draft, Error, ErrorKind, Field, LanguageModel, Priority, Stream, Usage, Wording,
 };
 use resonant_store::Store;
-use tokio::sync::oneshot;
+use thread_priority::ThreadPriority;
+use tokio::sync::{Semaphore, mpsc};
 
+pub(crate) use self::presets::locate;
 use self::{
-    engine::{Engine, Halt, Wanted},
-    gguf::Precision,
-    writer::Novelty,
+    engine::Engine,
+    queue::{Halt, Job, Shift},
+    vocabulary::Novelty,
 };
 use crate::EmbeddedModel;
 
-/// Each preset's name, its model in the manifest, and the precision that it runs at.
-const PRESETS: [(&str, &str, Precision); 3] = [
-    ("default", "smollm2-1.7b", Precision::Q4),
-    ("small", "smollm2-360m", Precision::Q8),
-    ("tiny", "smollm2-135m", Precision::Q8),
-];
+/// The most calls that wait for the context.
+const MAX_WAITING: usize = 256;
+/// On a scale from 0 to 99, where a thread starts at about 50.
+const BELOW_THE_GAME: u8 = 36;
 
 /// A process may have only one.
 static BACKEND: LazyLock<Result<LlamaBackend, String>> = LazyLock::new(|| {
@@ -47,38 +51,10 @@ static BACKEND: LazyLock<Result<LlamaBackend, String>> = LazyLock::new(|| {
     LlamaBackend::init().map_err(|cause| cause.to_string())
 });
 
-pub(crate) fn locate(name: &str, store: &Store) -> Result<PathBuf, Error> {
-    if let Some(&(_, id, precision)) = PRESETS.iter().find(|(preset, ..)| *preset == name) {
-        const FILE: &str = "model.gguf";
-        let folder = store.fetch_converted(id, precision.name(), |sources, out, report| {
-            convert::to_gguf(sources, &out.join(FILE), precision, report)
-                .map_err(ErrorKind::Io.about(format_args!("cannot convert {id}")))
-        })?;
-        return Ok(folder.join(FILE));
-    }
-    let on_hub = name.strip_prefix("hf:").and_then(|name| {
-        let (at, _) = name.match_indices('/').nth(1)?;
-        Some((&name[..at], &name[at + 1..]))
-    });
-    match on_hub {
-        Some((repo, path)) => store.fetch_from_hub(repo, path),
-        None if Path::new(name).is_file() => Ok(name.into()),
-        None => Err(Error::new(
-            ErrorKind::ModelMissing,
-            format!(
-                "the model {name} is not a file, a preset (default, small, tiny) or hf:owner/repo/file.gguf"
-            ),
-        )),
-    }
-}
-
-struct Job {
-    priority: Priority,
-    run: Box<dyn FnOnce(&mut Engine) + Send>,
-}
-
 pub(crate) struct Embedded {
     path: PathBuf,
+    uses_gpu: bool,
+    places: Semaphore,
     jobs: Sender<Job>,
     /// Declared after `jobs`, so that the queue closes before the thread is joined.
     _worker: Worker,
@@ -102,8 +78,11 @@ impl Embedded {
         let backend = BACKEND
             .as_ref()
             .map_err(ErrorKind::ModelFailed.about("llama.cpp"))?;
+        let uses_gpu = settings.uses_gpu(backend);
         // The weights are repacked for the CPU, so a memory map would hold them twice.
-        let parameters = LlamaModelParams::default().with_use_mmap(false);
+        let parameters = LlamaModelParams::default()
+            .with_use_mmap(false)
+            .with_n_gpu_layers(settings.gpu_layers.min(i32::MAX as u32));
         let model = LlamaModel::load_from_file(backend, &path, &parameters).map_err(|_| {
             let message = format!(
                 "{} is damaged, or is not a GGUF model that llama.cpp knows",
@@ -112,13 +91,14 @@ impl Embedded {
             Error::new(ErrorKind::ModelCorrupt, message)
         })?;
 
-        let (jobs, queue) = crossbeam_channel::unbounded();
+        let (jobs, arrivals) = crossbeam_channel::unbounded();
         let (report, started) = crossbeam_channel::bounded(1);
         let settings = settings.clone();
         let work = move || match Engine::new(backend, &model, &settings) {
             Ok(engine) => {
                 report.send(Ok(())).ok();
-                serve(engine, &queue);
+                give_way_to_the_game();
+                queue::serve(engine, &arrivals);
             }
             Err(error) => drop(report.send(Err(error))),
         };
@@ -134,6 +114,8 @@ impl Embedded {
             .map_err(|error| error.about(path.display()))?;
         Ok(Self {
             path,
+            uses_gpu,
+            places: Semaphore::new(MAX_WAITING),
             jobs,
             _worker: worker,
         })
@@ -141,40 +123,65 @@ impl Embedded {
 
     fn submit<T: Send + 'static>(
         &self,
-        priority: Priority,
-        work: impl FnOnce(&mut Engine, Wanted) -> Result<T, Halt> + Send + 'static,
+        call: Call,
+        mut work: impl FnMut(&mut Engine, &mut Shift) -> Result<T, Halt> + Send + 'static,
     ) -> Answer<'_, T> {
-        let (reply, answer) = oneshot::channel();
-        let run = Box::new(
-            move |engine: &mut Engine| match work(engine, &|| !reply.is_closed()) {
-                Ok(value) => drop(reply.send(Ok(value))),
-                Err(Halt::Failed(error)) => drop(reply.send(Err(error))),
-                Err(Halt::Cancelled) => {}
-            },
-        );
         Box::pin(async move {
-            self.jobs
-                .send(Job { priority, run })
-                .map_err(|_| stopped())?;
-            answer.await.map_err(|_| stopped())?
+            // NPCs among themselves cannot crowd a player out.
+            let place = self.places.try_acquire();
+            if place.is_err() && call.priority < Priority::Player {
+                let message = format!("{MAX_WAITING} calls are waiting for the language model");
+                return Err(Error::new(ErrorKind::Busy, message));
+            }
+            let (reply, mut answer) = mpsc::channel(1);
+            let (asker, mut has_started) = (reply.clone(), false);
+            let run = move |engine: &mut Engine, shift: &mut Shift| {
+                let mut usage = Usage::default();
+                usage.calls = u64::from(!mem::replace(&mut has_started, true));
+                shift.count(usage);
+                let allowed = shift.call.meter.check().map_err(Halt::from);
+                match allowed.and_then(|()| work(engine, shift)) {
+                    Ok(value) => drop(reply.try_send(Ok(value))),
+                    Err(Halt::Failed(error)) => drop(reply.try_send(Err(error))),
+                    Err(Halt::Cancelled) => {}
+                    Err(Halt::Outranked) => return false,
+                }
+                true
+            };
+            let job = Job {
+                call,
+                is_wanted: Box::new(move || !asker.is_closed()),
+                run: Box::new(run),
+            };
+            self.jobs.send(job).map_err(|_| stopped())?;
+            answer.recv().await.ok_or_else(stopped)?
+        })
+    }
+
+    fn write(
+        &self,
+        call: Call,
+        drafts: Vec<Draft>,
+        novelty: Novelty,
+        stream: Option<Stream>,
+    ) -> Answer<'_, Vec<Vec<String>>> {
+        let mut writers = Vec::new();
+        self.submit(call, move |engine, shift| {
+            if writers.is_empty() {
+                writers = engine.writers(shift.call, &drafts, novelty)?;
+            }
+            engine.write(&mut writers, stream.as_ref(), shift)?;
+            Ok(writers.iter().map(|it| it.values().to_vec()).collect())
         })
     }
 }
 
-fn serve(mut engine: Engine, queue: &Receiver<Job>) {
-    let mut waiting = Vec::new();
-    loop {
-        if waiting.is_empty() {
-            waiting.extend(queue.recv());
-        }
-        waiting.extend(queue.try_iter());
-        let Some(next) = (0..waiting.len())
-            .rev()
-            .max_by_key(|&index| waiting[index].priority)
-        else {
-            return;
-        };
-        (waiting.remove(next).run)(&mut engine);
+/// The threads that llama.cpp starts from this one inherit its priority, so a frame or a voice gets
+/// a core at once, even where there is none to spare.
+fn give_way_to_the_game() {
+    let priority = BELOW_THE_GAME.try_into().map(ThreadPriority::Crossplatform);
+    if let Ok(Err(cause)) = priority.map(ThreadPriority::set_for_current) {
+        tracing::debug!("the language model keeps the game's priority: {cause}");
     }
 }
 
@@ -192,35 +199,32 @@ impl LanguageModel for Embedded {
         drafts: Vec<Draft>,
         stream: Option<Stream>,
     ) -> Answer<'_, Vec<Vec<String>>> {
-        self.submit(call.priority, move |engine, wanted| {
-            engine.write(&call, &drafts, Novelty::Required, stream.as_ref(), wanted)
-        })
+        self.write(call, drafts, Novelty::Required, stream)
     }
 
     fn fill(&self, call: Call, fields: Vec<Field>) -> Answer<'_, Vec<String>> {
-        let drafts: Vec<Draft> = fields.into_iter().map(|field| vec![field]).collect();
-        self.submit(call.priority, move |engine, wanted| {
-            Ok(engine
-                .write(&call, &drafts, Novelty::Optional, None, wanted)?
-                .concat())
-        })
+        let drafts = fields.into_iter().map(|field| vec![field]).collect();
+        let written = self.write(call, drafts, Novelty::Optional, None);
+        Box::pin(async { Ok(written.await?.concat()) })
     }
 
     fn judge(
         &self,
         call: Call,
-        texts: Vec<Text>,
-        questions: Vec<Text>,
+        texts: Vec<Wording>,
+        questions: Vec<Wording>,
     ) -> Answer<'_, Vec<Vec<f32>>> {
-        self.submit(call.priority, move |engine, wanted| {
-            engine.judge(&call, &texts, &questions, wanted)
+        self.submit(call, move |engine, shift| {
+            engine.judge(&texts, &questions, shift)
         })
     }
 
+    fn warm(&self, call: Call) -> Answer<'_, ()> {
+        self.submit(call, |engine, shift| engine.warm(shift))
+    }
+
     fn is_slow(&self) -> bool {
-        !BACKEND
-            .as_ref()
-            .is_ok_and(LlamaBackend::supports_gpu_offload)
+        !self.uses_gpu
     }
 }
 

@@ -30,6 +30,12 @@ pub enum ErrorKind {
     ServerUnreachable,
     /// The server answered with an error.
     ServerRefused,
+    /// So many calls are waiting for the language model that it takes no more.
+    Busy,
+    /// The spending cap has been reached.
+    OverBudget,
+    /// The deadline passed with nothing to say.
+    Late,
     /// A file cannot be written, or another program cannot be run.
     Io,
 }

@@ -1,6 +1,9 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Identity, Line, Observation, Scores};
+use crate::{Identity, Line, Observation, Proposal, Scores};
+
+/// With this many lines since the last summary, it is time for another.
+const LINES_BETWEEN_SUMMARIES: usize = 16;
 
 /// An estimate of another's mind: their belief, desire, intention and emotion, a sentence each.
 #[derive(Clone, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
@@ -26,6 +29,16 @@ impl Bdie {
             ("emotion", &self.emotion),
         ]
     }
+
+    pub(crate) fn from_facets(mut facets: impl Iterator<Item = String>) -> Self {
+        let mut next = || facets.next().unwrap_or_default();
+        Self {
+            belief: next(),
+            desire: next(),
+            intention: next(),
+            emotion: next(),
+        }
+    }
 }
 
 /// One line of a conversation, as one member lived it.
@@ -41,6 +54,8 @@ pub enum Recollection {
         observation: Observation,
         /// The estimate of the speaker's mind that the member answered with.
         inference: Option<Bdie>,
+        /// Whether that estimate was made before this line.
+        inferred_earlier: bool,
     },
     /// The member spoke.
     #[non_exhaustive]
@@ -62,41 +77,85 @@ impl Recollection {
     }
 }
 
+/// A few sentences that stand in for old lines.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The sentences.
+    pub text: String,
+    /// How many of the oldest lines it replaces in prompts.
+    pub lines: usize,
+}
+
 /// What one member has heard and said, oldest first.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
-#[serde(transparent)]
-pub struct History(Vec<Recollection>);
+pub struct History {
+    lines: Vec<Recollection>,
+    summary: Summary,
+}
 
 impl History {
     /// Everything, oldest first.
     pub fn recollections(&self) -> &[Recollection] {
-        &self.0
+        &self.lines
     }
 
     /// Records someone else's line.
     pub fn hear(&mut self, speaker: Identity, observation: Observation) {
-        self.0.push(Recollection::Heard {
+        self.lines.push(Recollection::Heard {
             speaker,
             observation,
             inference: None,
+            inferred_earlier: false,
         });
     }
 
     /// Records the member's own line.
     pub fn say(&mut self, line: Line, scores: Option<Scores>) {
-        self.0.push(Recollection::Said { line, scores });
+        self.lines.push(Recollection::Said { line, scores });
+    }
+
+    /// Records the member's own line, with the estimate and the scores that led to it.
+    pub fn perform(&mut self, proposal: &Proposal) {
+        self.answer_with(proposal);
+        let chosen = (proposal.chosen).and_then(|index| proposal.candidates.get(index));
+        self.say(proposal.line.clone(), chosen.and_then(|it| it.scores));
+    }
+
+    /// What stands in for the oldest lines.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// Whether so much was said since the last summary that it is time for another.
+    pub fn needs_summary(&self) -> bool {
+        self.recent(usize::MAX).len() >= LINES_BETWEEN_SUMMARIES
+    }
+
+    /// Has `summary` stand in for the oldest lines. They are still kept.
+    pub fn condense(&mut self, summary: Summary) {
+        self.summary = summary;
+    }
+
+    pub(crate) fn answer_with(&mut self, proposal: &Proposal) {
+        self.infer(proposal.estimate.clone(), proposal.estimate_is_earlier);
     }
 
     /// Attaches an estimate to the line that is about to be answered.
-    pub fn infer(&mut self, estimate: Bdie) {
-        if let Some(Recollection::Heard { inference, .. }) = self.0.last_mut() {
-            *inference = Some(estimate);
+    pub(crate) fn infer(&mut self, estimate: Option<Bdie>, is_earlier: bool) {
+        if let Some(Recollection::Heard {
+            inference,
+            inferred_earlier,
+            ..
+        }) = self.lines.last_mut()
+        {
+            (*inference, *inferred_earlier) = (estimate, is_earlier);
         }
     }
 
     /// The latest line, if it is someone else's.
     pub fn unanswered(&self) -> Option<(&Identity, &Observation)> {
-        match self.0.last()? {
+        match self.lines.last()? {
             Recollection::Heard {
                 speaker,
                 observation,
@@ -106,12 +165,13 @@ impl History {
         }
     }
 
-    /// The latest lines, `most` at most. The start moves in jumps, so that a prompt made from them
+    /// The lines since the summary, `most` at most. The start moves in jumps, so that a prompt made from them
     /// keeps its cached prefix for many turns.
     pub(crate) fn recent(&self, most: usize) -> &[Recollection] {
         let jump = (most / 2).max(1);
-        let start = self.0.len().saturating_sub(most).next_multiple_of(jump);
-        &self.0[start.min(self.0.len())..]
+        let lines = self.lines.get(self.summary.lines..).unwrap_or_default();
+        let start = lines.len().saturating_sub(most).next_multiple_of(jump);
+        &lines[start.min(lines.len())..]
     }
 }
 

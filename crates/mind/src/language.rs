@@ -2,7 +2,7 @@
 
 use std::{fmt, pin::Pin, sync::Arc};
 
-use crate::{Error, Prompt, Text};
+use crate::{Error, Field, Meter, Prompt, Text};
 
 /// The future that a [`LanguageModel`] answers with.
 pub type Answer<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + Send + 'a>>;
@@ -16,6 +16,8 @@ pub type Answer<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + Send + 
 /// - Dropping a future cancels its work.
 /// - An answer has exactly the shape asked for. A field that the model left out is empty.
 /// - An error is never passed off as text.
+/// - Calls that have to queue go in order of [`Call::priority`], and then of arrival.
+/// - [`Call::meter`] is checked before work starts, and is told of all that the work used.
 pub trait LanguageModel: fmt::Debug + Send + Sync {
     /// Writes several alternatives. Each has a value for each of its fields, and a later field
     /// follows from the earlier ones. `stream` gets the values as they grow.
@@ -34,9 +36,15 @@ pub trait LanguageModel: fmt::Debug + Send + Sync {
     fn judge(
         &self,
         call: Call,
-        texts: Vec<Text>,
-        questions: Vec<Text>,
+        texts: Vec<Wording>,
+        questions: Vec<Wording>,
     ) -> Answer<'_, Vec<Vec<f32>>>;
+
+    /// Reads [`Call::prompt`] now, so that a later call that extends it is quick. It fails with
+    /// [`ContextFull`](crate::ErrorKind::ContextFull) if a turn would not fit after the prompt.
+    fn warm(&self, _call: Call) -> Answer<'_, ()> {
+        Box::pin(async { Ok(()) })
+    }
 
     /// Whether calls are slow enough that a player should not wait for several.
     fn is_slow(&self) -> bool {
@@ -45,13 +53,15 @@ pub trait LanguageModel: fmt::Debug + Send + Sync {
 }
 
 /// What all requests to a [`LanguageModel`] have in common.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Call {
     /// The part of reasoning that is asking.
     pub stage: Stage,
     /// The log so far. Later calls will extend it, so it is worth caching.
     pub prompt: Prompt,
+    /// Names that log, so that a cache can replace its earlier version.
+    pub log: u64,
     /// The user's request, after the log. It is not part of later calls.
     pub request: Text,
     /// 0 takes the likeliest words; higher is more varied.
@@ -60,6 +70,10 @@ pub struct Call {
     pub seed: u64,
     /// Who goes first when calls have to queue.
     pub priority: Priority,
+    /// A cap on the whole of each answer. Without one, it follows from the fields' own.
+    pub max_tokens: Option<usize>,
+    /// Counts what the call uses.
+    pub meter: Meter,
 }
 
 impl Call {
@@ -68,10 +82,13 @@ impl Call {
         Self {
             stage,
             prompt,
+            log: 0,
             request,
             temperature: 0.,
             seed: 0,
             priority: Priority::default(),
+            max_tokens: None,
+            meter: Meter::default(),
         }
     }
 }
@@ -90,12 +107,28 @@ pub enum Stage {
     Farewell,
     /// Naming what a listener feels.
     Reaction,
+    /// Summing up old turns.
+    Summary,
+}
+
+impl Stage {
+    /// Every stage.
+    pub const ALL: &[Self] = &[
+        Self::TheoryOfMind,
+        Self::Candidates,
+        Self::Judges,
+        Self::Farewell,
+        Self::Reaction,
+        Self::Summary,
+    ];
 }
 
 /// Who goes first when calls have to queue.
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
 #[non_exhaustive]
 pub enum Priority {
+    /// Nobody is waiting yet.
+    Background,
     /// NPCs among themselves.
     #[default]
     Normal,
@@ -103,39 +136,27 @@ pub enum Priority {
     Player,
 }
 
-/// A short piece of text for a model to write.
-#[derive(Clone, Debug, PartialEq)]
+/// A text or a question for [`LanguageModel::judge`], put both ways that a back end may want it.
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Field {
-    /// Its key in a JSON answer.
-    pub name: &'static str,
-    /// What belongs in it, for a back end that takes instructions.
+pub struct Wording {
+    /// As the user would put it.
     pub description: Text,
-    /// Words that lead into it, for a back end that can continue a text. They are not in the value.
+    /// As part of the model's own answer, for a back end that can continue a text: a text's stem and
+    /// then a question's lead up to "Yes" or "No". It may be empty.
     pub stem: Text,
-    /// Characters that end such a continuation. They are not in the value either.
-    pub ends_at: &'static str,
-    /// Its greatest length. Past half of this, the end of a sentence may end it.
-    pub max_tokens: usize,
 }
 
-impl Field {
-    /// A field that ends with its line.
-    pub fn new(name: &'static str, description: Text, stem: Text, max_tokens: usize) -> Self {
-        Self {
-            name,
-            description,
-            stem,
-            ends_at: "\n",
-            max_tokens,
-        }
+impl Wording {
+    /// Both ways to put one thing.
+    pub fn new(description: Text, stem: Text) -> Self {
+        Self { description, stem }
     }
+}
 
-    /// Sets the characters that end a continuation.
-    #[must_use]
-    pub fn ending_at(mut self, characters: &'static str) -> Self {
-        self.ends_at = characters;
-        self
+impl<T: Into<Text>> From<T> for Wording {
+    fn from(description: T) -> Self {
+        Self::new(description.into(), Text::default())
     }
 }
 

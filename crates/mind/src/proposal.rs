@@ -12,6 +12,8 @@ pub struct Proposal {
     pub candidates: Vec<Candidate>,
     /// The index of the one that won.
     pub chosen: Option<usize>,
+    /// Whether the estimate was made before the partner's line.
+    pub(crate) estimate_is_earlier: bool,
 }
 
 impl From<Line> for Proposal {
@@ -31,4 +33,8 @@ pub enum Thought {
     Inferred(Bdie),
     /// A candidate, by its index, has grown to this text.
     Drafted(usize, String),
+    /// The best reply so far, for when time runs out.
+    Favoured(Proposal),
+    /// The line will start with these whole sentences, so they can be spoken.
+    Settled(Proposal),
 }

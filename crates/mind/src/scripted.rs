@@ -5,7 +5,9 @@ use std::{
     task::{Poll, Waker},
 };
 
-use crate::{Answer, Author, Call, Draft, Error, Field, LanguageModel, Stage, Stream, Text};
+use crate::{
+    Answer, Author, Call, Draft, Error, Field, LanguageModel, Stage, Stream, Text, Wording,
+};
 
 /// A language model for tests. It says what it was given, and records what it was asked.
 ///
@@ -134,18 +136,25 @@ impl LanguageModel for ScriptedModel {
     fn judge(
         &self,
         call: Call,
-        texts: Vec<Text>,
-        questions: Vec<Text>,
+        texts: Vec<Wording>,
+        questions: Vec<Wording>,
     ) -> Answer<'_, Vec<Vec<f32>>> {
         Box::pin(async move {
-            self.receive(call, texts.iter().chain(&questions).collect())
-                .await?;
+            self.receive(
+                call,
+                texts
+                    .iter()
+                    .chain(&questions)
+                    .flat_map(|it| [&it.description, &it.stem])
+                    .collect(),
+            )
+            .await?;
             let script = self.script();
-            let score = |text: &Text, question| {
+            let score = |text: &Wording, question| {
                 script
                     .judge
                     .as_ref()
-                    .map_or(1., |judge| judge(&text.to_string(), question))
+                    .map_or(1., |judge| judge(&text.description.to_string(), question))
             };
             let scores = |text| {
                 (0..questions.len())

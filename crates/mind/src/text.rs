@@ -7,6 +7,7 @@ const TITLES: [&str; 14] = [
 /// Fewer words in a row than this are shared by chance.
 const RUN: usize = 3;
 const STOPS: [char; 7] = ['.', '!', '?', '…', '。', '！', '？'];
+const JOINTS: [&str; 5] = [",", " and", " but", " while", " because"];
 const CLOSERS: [char; 5] = ['"', '\'', '”', '’', ')'];
 
 /// Cuts text into its sentences.
@@ -35,31 +36,59 @@ pub fn ends_sentence(text: &str) -> bool {
     text.ends_with(STOPS) && !abbreviated
 }
 
+/// Reads a judge's score out of ten, such as `7`, `7.5` or `7/10`, as a fraction. One that is out
+/// of range or unreadable is 0, so that it cannot win.
+pub fn score(written: &str) -> f32 {
+    let number = |text: &str| {
+        let text = text.trim_start_matches(|c: char| !c.is_ascii_digit() && c != '-');
+        let end = text.find(|c: char| !c.is_ascii_digit() && !"-.".contains(c));
+        let digits = &text[..end.unwrap_or(text.len())];
+        digits.trim_end_matches('.').parse::<f32>().ok()
+    };
+    let scale = written.split_once('/').and_then(|(_, scale)| number(scale));
+    let score = number(written).map(|score| score / scale.unwrap_or(10.));
+    score.filter(|it| (0.0..=1.0).contains(it)).unwrap_or(0.)
+}
+
 /// Leaves what is meant to be spoken. `names` are everyone present, the speaker first.
-pub(crate) fn spoken_part(raw: &str, names: &[&str]) -> String {
-    let mut text = raw.trim();
-    if let Some(rest) = names
-        .first()
-        .and_then(|own| text.strip_prefix(own)?.strip_prefix(':'))
-    {
-        text = rest;
-    }
-    // A model sometimes goes on to write the next speaker's line.
-    for name in names {
-        let label = format!("{name}:");
-        let mut labels = text.match_indices(&label).map(|(at, _)| &text[..at]);
-        let starts_a_line =
-            |before: &&str| before.trim_end_matches(' ').ends_with('\n') || ends_sentence(before);
-        text = labels.find(starts_a_line).unwrap_or(text);
-    }
-    let text = without_directions(text).replace(['"', '“', '”'], "");
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+pub(crate) fn spoken_part(raw: &str, names: &[impl AsRef<str>]) -> String {
+    let text = cleaned(raw, names);
     let mut whole = sentences(&text);
     // A reply that hit the token cap stops mid-sentence.
     if whole.len() > 1 && !ends_sentence(&text) {
         whole.pop();
     }
     whole.join(" ")
+}
+
+/// The sentences of a reply that is still being written, which no further text can change.
+pub(crate) fn settled_part(raw: &str, names: &[impl AsRef<str>]) -> String {
+    // What follows an asterisk decides whether it marks an action or an emphasis.
+    let undecided = raw.trim_end().ends_with('*') || raw.matches('*').count() % 2 == 1;
+    let text = cleaned(if undecided { "" } else { raw }, names);
+    let mut whole = sentences(&text);
+    whole.pop();
+    whole.join(" ")
+}
+
+fn cleaned(raw: &str, names: &[impl AsRef<str>]) -> String {
+    let mut text = raw.trim();
+    if let Some(rest) = names
+        .first()
+        .and_then(|own| text.strip_prefix(own.as_ref())?.strip_prefix(':'))
+    {
+        text = rest;
+    }
+    // A model sometimes goes on to write the next speaker's line.
+    for name in names {
+        let label = format!("{}:", name.as_ref());
+        let mut labels = text.match_indices(&label).map(|(at, _)| &text[..at]);
+        let starts_a_line =
+            |before: &&str| before.trim_end_matches(' ').ends_with('\n') || ends_sentence(before);
+        text = labels.find(starts_a_line).unwrap_or(text);
+    }
+    let text = without_directions(text).replace(['"', '“', '”'], "");
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Drops `(sighs)`, `[laughs]` and `*wipes the bar*`, but keeps the word in `I *never* said that`.
@@ -94,10 +123,15 @@ pub(crate) fn closed(sentence: &str) -> String {
     if ends_sentence(sentence) {
         return sentence.into();
     }
-    let joints =
-        [", ", " and ", " but ", " while ", " because "].map(|joint| sentence.rfind(joint));
+    let padded = format!("{sentence} ");
+    let joints = JOINTS.map(|joint| padded.rfind(&format!("{joint} ")));
     let end = joints.into_iter().flatten().max().unwrap_or(sentence.len());
     format!("{}.", sentence[..end].trim_end_matches(','))
+}
+
+/// Whether the text stops where another clause is about to start.
+pub fn ends_clause(text: &str) -> bool {
+    JOINTS.iter().any(|joint| text.ends_with(joint))
 }
 
 /// Whether `sentence` says little that `earlier` did not.
@@ -189,6 +223,35 @@ mod tests {
             let solid = |text: &str| text.replace(char::is_whitespace, "");
             assert_eq!(solid(&sentences(&text).concat()), solid(&text));
             assert!(!spoken_part(&text, &["Mara", "Tom"]).contains('\n'));
+        }
+    }
+
+    #[test]
+    fn what_is_settled_at_any_cut_starts_the_whole_line() {
+        let parts = [
+            "Dr. ", "Fine. ", "Sit", " down", "! ", "*nods* ", "*never*", "(sighs) ", "\nTom: ",
+            "3.", "50 ", "é", "a.m. ",
+        ];
+        let (names, mut random, mut settled) = (["Mara", "Tom"], fastrand::Rng::with_seed(5), 0);
+        for _ in 0..1500 {
+            let raw: String = (0..7).map(|_| parts[random.usize(..parts.len())]).collect();
+            let whole = spoken_part(&raw, &names);
+            for (cut, _) in raw.char_indices() {
+                let start = settled_part(&raw[..cut], &names);
+                assert!(whole.starts_with(&start), "{raw:?} cut at {cut}: {start:?}");
+                settled += start.len();
+            }
+        }
+        assert!(settled > 0);
+    }
+
+    #[test]
+    fn a_readable_score_is_read_and_a_wild_one_is_nothing() {
+        for (written, read) in [("7", 0.7), (" 7.5.", 0.75), ("7/10", 0.7), ("85/100", 0.85)] {
+            assert_eq!(score(written), read);
+        }
+        for wild in ["85", "-1", "NaN", "", "1/0", "good"] {
+            assert_eq!(score(wild), 0.);
         }
     }
 

@@ -8,10 +8,12 @@ use crate::{Error, ErrorKind};
 pub enum Thinking {
     /// One reply, with no Theory of Mind.
     Plain,
-    /// One reply, using the estimate of the partner's mind from the turn before.
+    /// One reply, using the estimate of the partner's mind that was made during the turn before.
     Quick,
     /// A fresh estimate of the partner's mind, several replies, and three judges.
     Deliberate,
+    /// The same stages as the paper runs them: eleven calls in a row, each with a chain of thought.
+    Paper,
 }
 
 impl FromStr for Thinking {
@@ -22,9 +24,10 @@ impl FromStr for Thinking {
             "plain" => Ok(Self::Plain),
             "quick" => Ok(Self::Quick),
             "deliberate" => Ok(Self::Deliberate),
+            "paper" => Ok(Self::Paper),
             _ => Err(Error::new(
                 ErrorKind::BadInput,
-                "the ways to think are plain, quick and deliberate",
+                "the ways to think are plain, quick, deliberate and paper",
             )),
         }
     }

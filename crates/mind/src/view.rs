@@ -2,11 +2,11 @@ use std::sync::Arc;
 
 use minijinja::{Value, context, value::Serde};
 
-use crate::{Author, Bdie, Error, History, Identity, Persona, Prompt, Prompts, Recollection};
+use crate::{Author, Bdie, Error, History, Identity, Persona, Prompt, Prompts, Recollection, Text};
 
 /// Everything that one agent reasons from. It holds nothing of another agent but their
 /// [`Identity`] and what was observed of them, so no prompt can.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct View {
     /// Who the agent is.
@@ -98,73 +98,78 @@ impl View {
         }
     }
 
-    /// The paper's three layers: system, core, and then the empirical one, turn by turn.
-    pub(crate) fn private_log(&self, prompts: &Prompts, lines: usize) -> Result<Prompt, Error> {
-        let context = self.private_context();
-        let mut log = Prompt::default()
-            .with(Author::System, prompts.render("reply.system", &context)?)
-            .with(Author::User, prompts.render("reply.scene", &context)?);
+    /// One of the agent's prompts, with `lines` past lines at most.
+    pub(crate) fn log(&self, log: Log, prompts: &Prompts, lines: usize) -> Result<Prompt, Error> {
+        let (section, context) = match log {
+            Log::Private => ("reply", self.private_context()),
+            Log::Public => ("theory_of_mind", self.public_context()),
+            Log::Blank => {
+                let system = prompts.render("farewell.system", &self.public_context())?;
+                return Ok(Prompt::default().with(Author::System, system));
+            }
+        };
+        let render = |name: &str, details: Value| {
+            let context = context! { ..details, ..context.clone() };
+            prompts.render(&format!("{section}.{name}"), &context)
+        };
+        let summary = self.history.summary().text.as_str();
+        let mut prompt = Prompt::default()
+            .with(Author::System, render("system", context! {})?)
+            .with(Author::User, render("scene", context! { summary })?);
         for recollection in self.history.recent(lines) {
             match recollection {
                 Recollection::Heard {
                     speaker,
                     observation,
                     inference,
+                    inferred_earlier,
                 } => {
-                    let context = context! { speaker => speaker.name.as_str(), observation => Serde(observation), ..context.clone() };
-                    log.push(Author::User, prompts.render("reply.heard", &context)?);
-                    if let Some(tom) = inference {
-                        let context = context! { tom => Serde(tom), ..context };
-                        log.push(Author::User, prompts.render("reply.inferred", &context)?);
+                    let details = context! { speaker => speaker.name.as_str(), observation => Serde(observation) };
+                    let mut texts = vec![render("heard", details)?];
+                    if let (Log::Private, Some(estimate)) = (log, inference) {
+                        texts.insert(
+                            usize::from(!inferred_earlier),
+                            self.inferred(prompts, estimate)?,
+                        );
                     }
+                    texts
+                        .into_iter()
+                        .for_each(|text| prompt.push(Author::User, text));
                 }
                 Recollection::Said { line, scores } => {
-                    let context = context! { text => line.text.as_str(), emotion => line.felt.as_str(), ..context.clone() };
-                    log.push(Author::Assistant, prompts.render("reply.said", &context)?);
-                    let best = scores.and_then(|scores| {
-                        scores
-                            .named()
-                            .into_iter()
-                            .max_by(|a, b| a.1.total_cmp(&b.1))
-                    });
-                    if let Some((best_judge, _)) = best {
-                        let context = context! { best_judge, scores => Serde(scores), ..context };
-                        log.push(Author::User, prompts.render("reply.decided", &context)?);
+                    let details =
+                        context! { text => line.text.as_str(), emotion => line.felt.as_str() };
+                    if log == Log::Public {
+                        prompt.push(Author::User, render("said", details)?);
+                        continue;
                     }
+                    prompt.push(Author::Assistant, render("said", details)?);
+                    let named = scores.iter().flat_map(|scores| scores.named());
+                    let best_judge = named.max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
+                    let details = context! { best_judge, scores => Serde(scores) };
+                    prompt.push(Author::User, render("decided", details)?);
                 }
             }
         }
-        Ok(log)
+        Ok(prompt)
     }
 
+    pub(crate) fn inferred(&self, prompts: &Prompts, estimate: &Bdie) -> Result<Text, Error> {
+        let context = context! { tom => Serde(estimate), ..self.public_context() };
+        prompts.render("reply.inferred", &context)
+    }
+}
+
+/// The prompts that an agent keeps. Each only grows at its end, until it is summarised.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Log {
+    /// The paper's three layers: system, core, and then the empirical one, turn by turn.
+    Private,
     /// The scene and what was said and seen. A model that is told the agent's private text credits
     /// the partner with knowing it, so Theory of Mind reads this instead.
-    pub(crate) fn public_log(&self, prompts: &Prompts, lines: usize) -> Result<Prompt, Error> {
-        let context = self.public_context();
-        let mut log = Prompt::default()
-            .with(
-                Author::System,
-                prompts.render("theory_of_mind.system", &context)?,
-            )
-            .with(
-                Author::User,
-                prompts.render("theory_of_mind.scene", &context)?,
-            );
-        for recollection in self.history.recent(lines) {
-            let text = match recollection {
-                Recollection::Heard { speaker, observation, .. } => prompts.render(
-                    "theory_of_mind.heard",
-                    &context! { speaker => speaker.name.as_str(), observation => Serde(observation), ..context.clone() },
-                ),
-                Recollection::Said { line, .. } => prompts.render(
-                    "theory_of_mind.said",
-                    &context! { text => line.text.as_str(), ..context.clone() },
-                ),
-            };
-            log.push(Author::User, text?);
-        }
-        Ok(log)
-    }
+    Public,
+    /// For questions about a line on its own.
+    Blank,
 }
 
 fn written<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {

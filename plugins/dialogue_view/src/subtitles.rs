@@ -1,4 +1,4 @@
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_resonant_minds::prelude::*;
 
 use crate::{DialogueStyle, panel_node};
@@ -25,39 +25,37 @@ pub(crate) fn panel(conversation: Entity, style: &DialogueStyle) -> impl Bundle 
     )
 }
 
-pub(crate) fn start_line(
-    line: On<LineStarted>,
-    members: Query<(&Member, Has<Player>)>,
-    speakers: Query<(&Speaker, &mut Text), Without<Words>>,
-    subtitles: Query<(&Words, &mut Text)>,
-) {
-    let Ok((member, is_player)) = members.get(line.entity) else {
-        return;
-    };
-    for (_, mut name) in speakers
-        .into_iter()
-        .filter(|(speaker, _)| speaker.0 == line.conversation)
-    {
-        name.0.clone_from(&member.name);
-    }
-    // An agent's words appear as they are spoken.
-    for (_, mut text) in subtitles
-        .into_iter()
-        .filter(|(words, _)| words.0 == line.conversation)
-    {
-        text.0 = if is_player {
-            line.text.clone()
-        } else {
-            String::new()
-        };
+#[derive(SystemParam)]
+pub(crate) struct Subtitles<'w, 's> {
+    members: Query<'w, 's, &'static Member>,
+    speakers: Query<'w, 's, (&'static Speaker, &'static mut Text), Without<Words>>,
+    words: Query<'w, 's, (&'static Words, &'static mut Text)>,
+}
+
+impl Subtitles<'_, '_> {
+    fn show(&mut self, conversation: Entity, speaker: Entity, words: &str, is_new_line: bool) {
+        let name = self.members.get(speaker).map_or("", |member| &member.name);
+        for (_, mut text) in self.speakers.iter_mut().filter(|it| it.0.0 == conversation) {
+            text.0 = name.into();
+        }
+        for (_, mut text) in self.words.iter_mut().filter(|it| it.0.0 == conversation) {
+            text.0 = if is_new_line {
+                words.into()
+            } else {
+                format!("{} {words}", text.0)
+            };
+        }
     }
 }
 
-pub(crate) fn add_sentence(sentence: On<SentenceStarted>, subtitles: Query<(&Words, &mut Text)>) {
-    for (_, mut text) in subtitles
-        .into_iter()
-        .filter(|(words, _)| words.0 == sentence.conversation)
-    {
-        text.0 += &format!("{} ", sentence.text);
+/// A player's line appears at once.
+pub(crate) fn start_line(line: On<LineStarted>, players: Query<&Player>, mut subtitles: Subtitles) {
+    if players.contains(line.entity) {
+        subtitles.show(line.conversation, line.entity, &line.text, true);
     }
+}
+
+/// An agent's appears as it is spoken.
+pub(crate) fn add_sentence(it: On<SentenceStarted>, mut subtitles: Subtitles) {
+    subtitles.show(it.conversation, it.entity, &it.text, it.index == 0);
 }

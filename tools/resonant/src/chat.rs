@@ -73,6 +73,9 @@ impl Chat {
         // A folder that cannot be written to is found out before anything is said.
         self.write_save(&app, agent)?;
 
+        // The model loads and reads the persona now, so that the first turn's time is like the rest.
+        app.run_to_rest();
+
         let mut failures = 0;
         for (typed, number) in io::stdin().lock().lines().zip(1..) {
             let typed = typed.with_context(|| format!("standard input, line {number}"))?;

@@ -10,13 +10,13 @@ use resonant_mind::{Error, Prompts};
 
 #[derive(Args)]
 pub struct MindOptions {
-    /// A preset (default, small, tiny), a GGUF file, hf:owner/repo/file.gguf, or a name on the server
+    /// A preset (default, quality, small, tiny), a GGUF file, hf:owner/repo/file.gguf, or a name on the server
     #[arg(long)]
     model: Option<String>,
     /// An OpenAI-compatible server, such as http://localhost:11434/v1. The key is read from OPENAI_API_KEY
     #[arg(long, value_name = "URL")]
     server: Option<String>,
-    /// plain, quick or deliberate
+    /// plain, quick, deliberate or paper
     #[arg(long, default_value = "deliberate")]
     pub thinking: Thinking,
     /// Makes the conversation repeatable

@@ -1,48 +1,48 @@
-//! The key-value cache: a pool of prompts that outlive their calls, and branches that fork from one.
+//! The key-value cache: each agent's logs, which outlive their calls, and the branches that a call
+//! forks from them. Whatever any sequence holds is never read again.
 
-use std::{num::NonZero, ops::Range};
+use std::{num::NonZero, time::Instant};
 
 use llama_cpp_2::{
-    context::{LlamaContext, params::LlamaContextParams},
+    context::{
+        LlamaContext,
+        params::{KvCacheType, LlamaContextParams},
+    },
     llama_backend::LlamaBackend,
     llama_batch::LlamaBatch,
     model::LlamaModel,
     token::LlamaToken,
 };
-use resonant_mind::{Error, ErrorKind};
+use resonant_mind::{Error, ErrorKind, Usage};
 
-use super::engine::{Halt, Wanted};
+use super::{
+    pool::{Pool, SEQUENCES, shared},
+    queue::{Halt, Shift},
+};
 use crate::EmbeddedModel;
 
-/// Branches are llama.cpp's first sequences, and the pool's are the rest.
+/// The most branches that are open at once.
 pub(super) const MAX_BRANCHES: usize = 12;
-const MAX_KEPT: usize = 12;
-/// A decode cannot be aborted, so this bounds how long a cancelled call runs on.
-const CHUNK: usize = 32;
-/// A kept prompt that differs only in this many last tokens is the same log, grown.
-const LOOSE_END: usize = 12;
+/// A decode cannot be aborted, so its length bounds how long a cancelled or outranked call runs on.
+const CPU_CHUNK: usize = 16;
+const GPU_CHUNK: usize = 512;
 
 pub(super) struct Cache<'m> {
     context: LlamaContext<'m>,
     batch: LlamaBatch<'static>,
-    /// The least recently used comes first.
-    kept: Vec<Kept>,
-    /// A recurrent model's state can be copied only at its end.
-    forks_anywhere: bool,
-    /// All tokens ever decoded, to show what the cache saves.
-    pub decoded: usize,
+    chunk: usize,
+    pool: Pool,
+    /// A recurrent model's state can be copied only at its end, and no token can serve two sequences.
+    shares: bool,
 }
 
-struct Kept {
-    sequence: i32,
-    tokens: Vec<LlamaToken>,
-}
-
-/// Tokens to add to a sequence.
-pub(super) struct Run<'t> {
-    pub sequence: i32,
-    pub start: usize,
-    pub tokens: &'t [LlamaToken],
+/// A token to decode, and the sequences that it goes to.
+pub(super) struct Step {
+    token: LlamaToken,
+    position: usize,
+    sequences: Vec<i32>,
+    /// The sequences among them that end here, and want the next token's logits.
+    asking: Vec<i32>,
 }
 
 impl<'m> Cache<'m> {
@@ -52,12 +52,25 @@ impl<'m> Cache<'m> {
         settings: &EmbeddedModel,
     ) -> Result<Self, Error> {
         let threads = settings.threads.clamp(1, 256) as i32;
+        let chunk = if settings.uses_gpu(backend) {
+            GPU_CHUNK
+        } else {
+            CPU_CHUNK
+        };
+        let chunk = std::env::var("CHUNK").map_or(chunk, |c| c.parse().unwrap());
+        let kv = if std::env::var("Q8").is_ok() {
+            KvCacheType::Q8_0
+        } else {
+            KvCacheType::F16
+        };
         let parameters = LlamaContextParams::default()
             .with_n_ctx(NonZero::new(settings.context_tokens.max(256)))
-            .with_n_batch(CHUNK as u32)
-            .with_n_ubatch(CHUNK as u32)
-            .with_n_seq_max((MAX_BRANCHES + MAX_KEPT) as u32)
+            .with_n_batch(chunk.max(SEQUENCES) as u32)
+            .with_n_ubatch(chunk.max(SEQUENCES) as u32)
+            .with_n_seq_max(SEQUENCES as u32)
             .with_kv_unified(true)
+            .with_type_k(kv)
+            .with_type_v(kv)
             .with_n_threads(threads)
             .with_n_threads_batch(threads);
         let context = model
@@ -65,233 +78,162 @@ impl<'m> Cache<'m> {
             .map_err(ErrorKind::ModelFailed.about("cannot make room for its context"))?;
         Ok(Self {
             context,
-            batch: LlamaBatch::new(CHUNK, 1),
-            kept: Vec::new(),
-            forks_anywhere: !(model.is_recurrent() || model.is_hybrid()),
-            decoded: 0,
+            batch: LlamaBatch::new(chunk, SEQUENCES as i32),
+            chunk,
+            pool: Pool::default(),
+            shares: !(model.is_recurrent() || model.is_hybrid()),
         })
     }
 
-    /// Makes branch `i` hold all but the last token of `prompts[i]`, reading what they share once.
-    /// The first `lasting` tokens are kept for later calls, and `growth` more tokens will fit.
-    pub fn branch(
+    /// Gives a sequence for each prompt, and the steps that fill them. All the prompts start with
+    /// `log`, which is kept for later calls. `growth` more tokens will fit.
+    pub fn open(
         &mut self,
-        prompts: &[Vec<LlamaToken>],
-        lasting: usize,
+        log: &[LlamaToken],
+        prompts: &[&[LlamaToken]],
         growth: usize,
-        wanted: Wanted,
-    ) -> Result<(), Halt> {
-        for branch in 0..MAX_BRANCHES {
-            self.forget(branch as i32);
-        }
-        let prompts: Vec<_> = prompts
-            .iter()
-            .map(|prompt| &prompt[..prompt.len().saturating_sub(1)])
-            .collect();
-        let everyone: Vec<_> = (0..prompts.len()).collect();
-        let lasting = lasting.min(shared_by(&prompts, &everyone));
-        let unshared = (0..prompts.len()).map(|index| {
-            let earlier = prompts[..index]
-                .iter()
-                .map(|earlier| shared(earlier, prompts[index]));
-            prompts[index].len() + 1 - earlier.max().unwrap_or(lasting)
+        shift: &mut Shift,
+    ) -> Result<(Vec<i32>, Vec<Step>), Halt> {
+        let capacity = self.context.n_ctx() as usize;
+        let unshared = prompts.iter().enumerate().map(|(index, prompt)| {
+            let overlaps = prompts[..index].iter().map(|other| shared(other, prompt));
+            let overlap = overlaps.max().filter(|_| self.shares);
+            prompt.len() + 1 - overlap.unwrap_or(log.len())
         });
-        let trunk = self.keep(
-            &prompts[0][..lasting],
-            unshared.sum::<usize>() + growth,
-            wanted,
-        )?;
-        self.copy(trunk, 0, lasting)?;
-
-        // Each group's first member reads what the group shares, and then the group splits.
-        let mut groups = vec![(everyone, lasting)];
-        while !groups.is_empty() {
-            let spans: Vec<Range<usize>> = groups
-                .iter()
-                .map(|(group, start)| *start..shared_by(&prompts, group))
-                .collect();
-            let runs = groups.iter().zip(&spans).map(|((group, _), span)| Run {
-                sequence: group[0] as i32,
-                start: span.start,
-                tokens: &prompts[group[0]][span.clone()],
-            });
-            self.decode(&runs.collect::<Vec<_>>(), None, wanted)?;
-
-            let mut smaller = Vec::new();
-            for ((group, _), Range { end, .. }) in groups.iter().zip(spans) {
-                let mut parts: Vec<Vec<usize>> = Vec::new();
-                for &member in group {
-                    let next = prompts[member].get(end);
-                    match parts
-                        .iter_mut()
-                        .find(|part| next.is_some() && prompts[part[0]].get(end) == next)
-                    {
-                        Some(part) => part.push(member),
-                        None => parts.push(vec![member]),
-                    }
-                }
-                for part in &parts[1..] {
-                    self.copy(group[0] as i32, part[0] as i32, end)?;
-                }
-                parts.retain(|part| prompts[part[0]].len() > end);
-                smaller.extend(parts.into_iter().map(|part| (part, end)));
-            }
-            groups = smaller;
-        }
-        Ok(())
-    }
-
-    /// Decodes the runs together. `read` gets each run's index, and the context and row that hold
-    /// the logits after its last token.
-    pub fn decode(
-        &mut self,
-        runs: &[Run],
-        mut read: Option<&mut dyn FnMut(usize, &LlamaContext, i32)>,
-        wanted: Wanted,
-    ) -> Result<(), Halt> {
-        let places = runs.iter().enumerate();
-        let places: Vec<_> = places
-            .flat_map(|(index, run)| (0..run.tokens.len()).map(move |at| (index, at)))
-            .collect();
-        let is_last = |index: usize, at: usize| at + 1 == runs[index].tokens.len();
-        for chunk in places.chunks(CHUNK) {
-            if !wanted() {
-                return Err(Halt::Cancelled);
-            }
-            self.batch.clear();
-            for &(index, at) in chunk {
-                let Run {
-                    sequence,
-                    start,
-                    tokens,
-                } = runs[index];
-                let logits = read.is_some() && is_last(index, at);
-                self.batch
-                    .add(tokens[at], (start + at) as i32, &[sequence], logits)
-                    .map_err(failed)?;
-            }
-            if let Err(cause) = self.context.decode(&mut self.batch) {
-                self.context.clear_kv_cache();
-                self.kept.clear();
-                return Err(failed(cause));
-            }
-            self.decoded += chunk.len();
-            for (row, &(index, at)) in chunk.iter().enumerate() {
-                if let Some(read) = read.as_mut().filter(|_| is_last(index, at)) {
-                    read(index, &self.context, row as i32);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Gives a sequence of the pool that holds `tokens`, with `room` more cells free.
-    fn keep(&mut self, tokens: &[LlamaToken], room: usize, wanted: Wanted) -> Result<i32, Halt> {
-        let (needed, capacity) = (tokens.len() + room, self.context.n_ctx() as usize);
+        let needed = log.len() + unshared.sum::<usize>() + growth;
         if needed > capacity {
             let message = format!(
                 "the prompt needs {needed} tokens, and the model's context holds {capacity}"
             );
             return Err(Error::new(ErrorKind::ContextFull, message).into());
         }
-        let mut own = self.nearest(tokens)?;
-        let mut others: usize = self.kept.iter().map(|kept| kept.tokens.len()).sum();
-        while needed + others > capacity {
-            let evicted = self.kept.remove(0);
-            self.forget(evicted.sequence);
-            others -= evicted.tokens.len();
-        }
 
-        let sequence = own.sequence;
-        let mut outcome = Ok(sequence);
-        // A chunk at a time, so that what was read before a cancellation is not lost.
-        for chunk in tokens[own.tokens.len()..].chunks(CHUNK) {
-            let run = Run {
-                sequence,
-                start: own.tokens.len(),
-                tokens: chunk,
-            };
-            match self.decode(&[run], None, wanted) {
-                Ok(()) => own.tokens.extend(chunk),
-                Err(Halt::Cancelled) => {
-                    outcome = Err(Halt::Cancelled);
-                    break;
+        self.pool.begin_call();
+        let trunk = self.pool.take(Some(shift.call.log));
+        // A call that was overtaken by a later one must not wind the log back.
+        if !self.pool.tokens(trunk).starts_with(log) || !prompts.is_empty() {
+            self.adopt(trunk, log)?;
+        }
+        let cached = self.pool.tokens(trunk).len().min(log.len());
+        if !self.shares {
+            self.make_room(needed - cached);
+            self.run(&self.plan([(trunk, log, false)]), shift, |_, _| ())?;
+        }
+        let mut branches = Vec::new();
+        for prompt in prompts {
+            branches.push(self.pool.take(None));
+            self.adopt(
+                branches[branches.len() - 1],
+                &prompt[..prompt.len().saturating_sub(1)],
+            )?;
+        }
+        let wanted = (branches.iter().zip(prompts)).map(|(&branch, &it)| (branch, it, true));
+        let steps = self.plan(wanted.chain([(trunk, log, false)]));
+        self.make_room(steps.len() + growth);
+
+        let mut usage = Usage::default();
+        usage.cached = cached as u64;
+        shift.count(usage);
+        Ok((branches, steps))
+    }
+
+    /// The steps that give each sequence the rest of its tokens, and then its logits if it asks.
+    /// What sequences have in common is decoded once.
+    pub fn plan<'t>(
+        &self,
+        targets: impl IntoIterator<Item = (i32, &'t [LlamaToken], bool)>,
+    ) -> Vec<Step> {
+        let mut steps: Vec<Step> = Vec::new();
+        // Each earlier target's tokens, the first that it lacked, and the step of each from there.
+        let mut paths: Vec<(&[LlamaToken], usize, Vec<usize>)> = Vec::new();
+        for (sequence, tokens, asks) in targets {
+            let start = self.pool.tokens(sequence).len();
+            let kin = paths.iter().filter(|path| self.shares && path.1 == start);
+            let kin =
+                kin.map(|(other, _, path)| &path[..shared(other, tokens).saturating_sub(start)]);
+            let mut path = kin.max_by_key(|it| it.len()).unwrap_or_default().to_vec();
+            for (position, &token) in tokens.iter().enumerate().skip(start + path.len()) {
+                path.push(steps.len());
+                steps.push(Step {
+                    token,
+                    position,
+                    sequences: Vec::new(),
+                    asking: Vec::new(),
+                });
+            }
+            path.iter()
+                .for_each(|&at| steps[at].sequences.push(sequence));
+            if let Some(&last) = path.last().filter(|_| asks) {
+                steps[last].asking.push(sequence);
+            }
+            paths.push((tokens, start, path));
+        }
+        steps
+    }
+
+    /// Decodes the steps. `read` gets each sequence that asked, and its logits.
+    pub fn run(
+        &mut self,
+        steps: &[Step],
+        shift: &mut Shift,
+        mut read: impl FnMut(i32, &[f32]),
+    ) -> Result<(), Halt> {
+        for chunk in steps.chunks(self.chunk) {
+            shift.proceed()?;
+            self.batch.clear();
+            for step in chunk {
+                let asks = !step.asking.is_empty();
+                (self
+                    .batch
+                    .add(step.token, step.position as i32, &step.sequences, asks))
+                .map_err(failed)?;
+            }
+            let started = Instant::now();
+            if let Err(cause) = self.context.decode(&mut self.batch) {
+                self.context.clear_kv_cache();
+                self.pool = Pool::default();
+                return Err(failed(cause));
+            }
+            let mut usage = Usage::default();
+            usage.computing = started.elapsed();
+            usage.written = chunk.iter().filter(|it| !it.asking.is_empty()).count() as u64;
+            usage.read = chunk.len() as u64 - usage.written;
+            shift.count(usage);
+            for (row, step) in (0..).zip(chunk) {
+                self.pool.append(&step.sequences, step.token);
+                for &sequence in &step.asking {
+                    read(sequence, self.context.get_logits_ith(row));
                 }
-                Err(failure) => return Err(failure),
             }
         }
-        self.kept.push(own);
-        outcome
+        Ok(())
     }
 
-    /// Takes from the pool a sequence that holds as much of the start of `tokens` as any does.
-    fn nearest(&mut self, tokens: &[LlamaToken]) -> Result<Kept, Halt> {
-        let overlaps = self
-            .kept
-            .iter()
-            .map(|kept| shared(&kept.tokens, tokens))
-            .enumerate();
-        let (index, overlap) = overlaps
-            .max_by_key(|&(_, overlap)| overlap)
-            .unwrap_or_default();
-        let grown = self
-            .kept
-            .get(index)
-            .is_some_and(|kept| kept.tokens.len() <= overlap + LOOSE_END);
-        if grown || self.kept.len() == MAX_KEPT && index == 0 {
-            let mut own = self.kept.remove(index);
-            own.tokens.truncate(overlap);
-            // A recurrent model cannot be wound back.
-            if self
+    /// Makes `sequence` hold as much of the start of `tokens` as any sequence does.
+    fn adopt(&mut self, sequence: i32, tokens: &[LlamaToken]) -> Result<(), Halt> {
+        let (source, length) = self.pool.nearest(sequence, tokens, self.shares);
+        let kept = if source == sequence { length } else { 0 };
+        // Removing all of a sequence cannot fail, and a recurrent one is never cut anywhere else.
+        let from = Some(kept as u32).filter(|&kept| kept > 0);
+        if kept < self.pool.tokens(sequence).len() {
+            self.context.kv_cache_seq_rm(sequence, from, None).ok();
+        }
+        if source != sequence {
+            (self
                 .context
-                .kv_cache_seq_rm(own.sequence, Some(overlap as u32), None)
-                .is_err()
-            {
-                self.forget(own.sequence);
-                own.tokens.clear();
-            }
-            return Ok(own);
+                .kv_cache_seq_cp(source, sequence, None, Some(length as u32)))
+            .map_err(failed)?;
         }
+        self.pool.copy(source, sequence, length);
+        Ok(())
+    }
 
-        let source = self.kept.get(index).map(|kept| kept.sequence);
-        let mut sequences = (MAX_BRANCHES..MAX_BRANCHES + MAX_KEPT).map(|sequence| sequence as i32);
-        let free =
-            sequences.find(|&sequence| self.kept.iter().all(|kept| kept.sequence != sequence));
-        let sequence = free.unwrap_or_else(|| self.kept.remove(0).sequence);
-        self.forget(sequence);
-        let mut own = Kept {
-            sequence,
-            tokens: Vec::new(),
-        };
-        if let Some(source) = source.filter(|_| self.forks_anywhere) {
-            self.copy(source, sequence, overlap)?;
-            own.tokens.extend(&tokens[..overlap]);
+    fn make_room(&mut self, cells: usize) {
+        let most = (self.context.n_ctx() as usize).saturating_sub(cells);
+        while let Some(sequence) = self.pool.evict(most) {
+            self.context.kv_cache_seq_rm(sequence, None, None).ok();
         }
-        Ok(own)
     }
-
-    fn copy(&mut self, from: i32, to: i32, length: usize) -> Result<(), Halt> {
-        self.context
-            .kv_cache_seq_cp(from, to, None, Some(length as u32))
-            .map_err(failed)
-    }
-
-    fn forget(&mut self, sequence: i32) {
-        // Removing a whole sequence cannot fail.
-        self.context.kv_cache_seq_rm(sequence, None, None).ok();
-    }
-}
-
-/// The length of the start that two prompts have in common.
-pub(super) fn shared(a: &[LlamaToken], b: &[LlamaToken]) -> usize {
-    a.iter().zip(b).take_while(|(a, b)| a == b).count()
-}
-
-fn shared_by(prompts: &[&[LlamaToken]], group: &[usize]) -> usize {
-    let overlaps = group
-        .iter()
-        .map(|&member| shared(prompts[group[0]], prompts[member]));
-    overlaps.min().unwrap_or(0)
 }
 
 fn failed(cause: impl std::fmt::Display) -> Halt {

@@ -1,34 +1,22 @@
-use std::time::Instant;
-
-use llama_cpp_2::{
-    context::LlamaContext, llama_backend::LlamaBackend, model::LlamaModel, token::LlamaToken,
-};
-use resonant_mind::{Author, Call, Draft, Error, Stream, Text, derive_seed};
+use llama_cpp_2::{llama_backend::LlamaBackend, model::LlamaModel, token::LlamaToken};
+use resonant_mind::{Author, Call, Draft, Error, Stream, Wording, derive_seed};
 
 use super::{
-    cache::{Cache, MAX_BRANCHES, Run, shared},
+    cache::{Cache, MAX_BRANCHES},
     chat::Chat,
-    writer::{Novelty, Writer},
+    pool::shared,
+    queue::{Halt, Shift},
+    vocabulary::{Novelty, Vocabulary},
+    writer::Writer,
 };
 use crate::EmbeddedModel;
 
-/// Tells whether anyone still waits for the answer.
-pub(super) type Wanted<'a> = &'a dyn Fn() -> bool;
-
-pub(super) enum Halt {
-    Cancelled,
-    Failed(Error),
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
+/// About what a turn adds to a log: the line that was heard, an estimate, and three replies.
+const ROOM_FOR_A_TURN: usize = 256;
 
 /// Answers calls, with every alternative of a call in one batch.
 pub(super) struct Engine<'m> {
-    model: &'m LlamaModel,
+    vocabulary: Vocabulary<'m>,
     chat: Chat<'m>,
     cache: Cache<'m>,
 }
@@ -40,156 +28,121 @@ impl<'m> Engine<'m> {
         settings: &EmbeddedModel,
     ) -> Result<Self, Error> {
         Ok(Self {
-            model,
+            vocabulary: Vocabulary::new(model),
             chat: Chat::new(model)?,
             cache: Cache::new(backend, model, settings)?,
         })
     }
 
-    /// Continues each field's stem.
-    pub fn write(
-        &mut self,
+    /// A writer for each draft, at the end of its first stem.
+    pub fn writers(
+        &self,
         call: &Call,
         drafts: &[Draft],
         novelty: Novelty,
-        stream: Option<&Stream>,
-        wanted: Wanted,
-    ) -> Result<Vec<Vec<String>>, Halt> {
-        let (started, decoded) = (Instant::now(), self.cache.decoded);
+    ) -> Result<Vec<Writer>, Error> {
         let asked = call.prompt.clone().with(Author::User, call.request.clone());
-        let mut written = Vec::new();
-        for drafts in drafts.chunks(MAX_BRANCHES) {
-            let first_stem = |draft: &Draft| {
-                draft
-                    .first()
-                    .map(|field| field.stem.to_string())
-                    .unwrap_or_default()
-            };
-            let prompts = drafts
-                .iter()
-                .map(|draft| self.chat.tokens(&asked, &first_stem(draft)));
-            let prompts = prompts.collect::<Result<Vec<_>, _>>()?;
-            let mut writers: Vec<_> = (drafts.iter().zip(&prompts).zip(written.len()..))
-                .map(|((draft, prompt), index)| {
-                    let seed = derive_seed(call.seed, index) as u32;
-                    Writer::new(self.model, draft, prompt, call.temperature, seed, novelty)
-                })
-                .collect();
-            self.branch(
-                call,
-                &prompts,
-                writers.iter().map(Writer::most_tokens).sum(),
-                wanted,
-            )?;
+        let writers = drafts.iter().enumerate().map(|(index, draft)| {
+            let stem = draft.first().map(|field| field.stem.to_string());
+            let prompt = self.chat.tokens(&asked, &stem.unwrap_or_default())?;
+            let seed = derive_seed(call.seed, index) as u32;
+            let sampler = self.vocabulary.sampler(call.temperature, seed, novelty);
+            Ok(Writer::new(draft.clone(), prompt, sampler))
+        });
+        writers.collect()
+    }
 
-            loop {
-                let pending: Vec<_> = writers.iter_mut().map(Writer::take_pending).collect();
-                if pending.iter().all(|(_, tokens)| tokens.is_empty()) {
-                    break;
-                }
-                let runs = (0..).zip(&pending).map(|(sequence, (start, tokens))| Run {
-                    sequence,
-                    start: *start,
-                    tokens,
-                });
-                let mut advance = |index: usize, context: &LlamaContext, row| {
-                    let (field, value) = writers[index].advance(context, row);
-                    stream
-                        .iter()
-                        .for_each(|stream| stream(written.len() + index, field, value));
-                };
-                self.cache
-                    .decode(&runs.collect::<Vec<_>>(), Some(&mut advance), wanted)?;
+    /// Takes the writers to their ends.
+    pub fn write(
+        &mut self,
+        writers: &mut [Writer],
+        stream: Option<&Stream>,
+        shift: &mut Shift,
+    ) -> Result<(), Halt> {
+        let mut unfinished = Vec::from_iter(writers.iter_mut().enumerate());
+        unfinished.retain(|(_, writer)| !writer.is_done());
+        for writers in unfinished.chunks_mut(MAX_BRANCHES) {
+            let prompts = Vec::from_iter(writers.iter().map(|(_, writer)| writer.tokens()));
+            let growth = writers.iter().map(|(_, it)| it.room(&self.vocabulary));
+            let log = self.log(shift.call, &prompts)?;
+            let (branches, mut steps) = self.cache.open(&log, &prompts, growth.sum(), shift)?;
+            while !steps.is_empty() {
+                self.cache.run(&steps, shift, |sequence, logits| {
+                    let mut all = branches.iter().zip(writers.iter_mut());
+                    if let Some((_, (index, writer))) = all.find(|(it, _)| **it == sequence) {
+                        let (field, value) = writer.advance(&self.vocabulary, logits);
+                        stream.iter().for_each(|it| it(*index, field, value));
+                    }
+                })?;
+                let going = branches.iter().zip(writers.iter());
+                let going = going.filter(|(_, (_, writer))| !writer.is_done());
+                steps = (self.cache).plan(going.map(|(&it, (_, w))| (it, w.tokens(), true)));
             }
-            written.extend(writers.into_iter().map(Writer::into_values));
         }
-        self.log(call, started, decoded);
-        Ok(written)
+        Ok(())
     }
 
     /// Reads the odds of "Yes" against "No". It needs no decoding, and a small model that is asked
     /// for a digit gives every text the same one.
     pub fn judge(
         &mut self,
-        call: &Call,
-        texts: &[Text],
-        questions: &[Text],
-        wanted: Wanted,
+        texts: &[Wording],
+        questions: &[Wording],
+        shift: &mut Shift,
     ) -> Result<Vec<Vec<f32>>, Halt> {
-        let (started, decoded) = (Instant::now(), self.cache.decoded);
-        let first_tokens = |spellings: [&str; 2]| {
-            spellings.map(|word| {
-                self.model
-                    .vocab()
-                    .tokenize(word.as_bytes(), false, false)
-                    .first()
-                    .copied()
-            })
-        };
-        let (yes, no) = (first_tokens(["Yes", "yes"]), first_tokens(["No", "no"]));
+        let call = shift.call;
         let asked = call.prompt.clone().with(Author::User, call.request.clone());
         let mut prompts = Vec::new();
         for text in texts {
             for question in questions {
-                let prompt = (asked.clone().with(Author::User, text.clone()))
-                    .with(Author::User, question.clone())
-                    .with(Author::User, "Answer Yes or No.".into());
-                prompts.push(self.chat.tokens(&prompt, "")?);
+                prompts.push(if question.stem.segments().is_empty() {
+                    let prompt = (asked.clone().with(Author::User, text.description.clone()))
+                        .with(Author::User, question.description.clone())
+                        .with(Author::User, "Answer Yes or No.".into());
+                    self.chat.tokens(&prompt, "")?
+                } else {
+                    (self.chat).tokens(&asked, &format!("{}{}", text.stem, question.stem))?
+                });
             }
         }
 
-        let mut scores = Vec::new();
-        for prompts in prompts.chunks(MAX_BRANCHES) {
-            self.branch(call, prompts, 0, wanted)?;
-            let runs = (0..).zip(prompts).map(|(sequence, prompt)| {
-                let start = prompt.len().saturating_sub(1);
-                Run {
-                    sequence,
-                    start,
-                    tokens: &prompt[start..],
+        let mut scores = vec![0.; prompts.len()];
+        for (prompts, scores) in (prompts.chunks(MAX_BRANCHES)).zip(scores.chunks_mut(MAX_BRANCHES))
+        {
+            let prompts = Vec::from_iter(prompts.iter().map(Vec::as_slice));
+            let log = self.log(call, &prompts)?;
+            let (branches, steps) = self.cache.open(&log, &prompts, 0, shift)?;
+            self.cache.run(&steps, shift, |sequence, logits| {
+                if let Some(index) = branches.iter().position(|&it| it == sequence) {
+                    scores[index] = self.vocabulary.chance_of_yes(logits);
                 }
-            });
-            let mut score = |_, context: &LlamaContext, row| {
-                let logits = context.get_logits_ith(row);
-                let mass = |tokens: [Option<LlamaToken>; 2]| -> f64 {
-                    tokens
-                        .iter()
-                        .flatten()
-                        .map(|token| f64::from(logits[token.0 as usize]).exp())
-                        .sum()
-                };
-                scores.push((mass(yes) / (mass(yes) + mass(no))) as f32);
-            };
-            self.cache
-                .decode(&runs.collect::<Vec<_>>(), Some(&mut score), wanted)?;
+            })?;
         }
-        self.log(call, started, decoded);
         let mut scores = scores.into_iter();
-        Ok(texts
+        let row = |_| scores.by_ref().take(questions.len()).collect();
+        Ok(texts.iter().map(row).collect())
+    }
+
+    pub fn warm(&mut self, shift: &mut Shift) -> Result<(), Halt> {
+        let log = self.log(shift.call, &[])?;
+        let (_, steps) = self.cache.open(&log, &[], ROOM_FOR_A_TURN, shift)?;
+        self.cache.run(&steps, shift, |_, _| ())
+    }
+
+    /// The tokens of the call's log that start all of `prompts`, and will start later ones.
+    fn log(&self, call: &Call, prompts: &[&[LlamaToken]]) -> Result<Vec<LlamaToken>, Error> {
+        let followed_by = |text: &'static str| {
+            (self.chat).tokens(&call.prompt.clone().with(Author::User, text.into()), "")
+        };
+        let mut log = followed_by("a")?;
+        let overlaps = prompts
             .iter()
-            .map(|_| scores.by_ref().take(questions.len()).collect())
-            .collect())
-    }
-
-    fn branch(
-        &mut self,
-        call: &Call,
-        prompts: &[Vec<LlamaToken>],
-        growth: usize,
-        wanted: Wanted,
-    ) -> Result<(), Halt> {
-        let log = self
-            .chat
-            .tokens(&call.prompt.clone().with(Author::User, "\u{1}".into()), "")?;
-        self.cache
-            .branch(prompts, shared(&log, &prompts[0]), growth, wanted)
-    }
-
-    fn log(&self, call: &Call, started: Instant, decoded_before: usize) {
-        let (tokens, seconds) = (
-            self.cache.decoded - decoded_before,
-            started.elapsed().as_secs_f32(),
-        );
-        tracing::debug!(stage = ?call.stage, tokens, seconds, "answered");
+            .map(|it| shared(&log, it).min(it.len().saturating_sub(1)));
+        let length = match overlaps.min() {
+            Some(length) => length,
+            None => shared(&log, &followed_by("b")?),
+        };
+        log.truncate(length);
+        Ok(log)
     }
 }

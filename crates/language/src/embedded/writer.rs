@@ -1,138 +1,153 @@
-use std::mem;
-
 use llama_cpp_2::{
-    context::LlamaContext, model::LlamaModel, sampling::LlamaSampler, token::LlamaToken,
+    sampling::LlamaSampler,
+    token::{LlamaToken, data::LlamaTokenData, data_array::LlamaTokenDataArray},
 };
-use resonant_mind::{Field, text};
+use resonant_mind::{Draft, Shape, text};
 
-/// Whether copying runs of words from the prompt is discouraged.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Novelty {
-    Required,
-    Optional,
-}
+use super::vocabulary::Vocabulary;
+
+/// A token this far below the likeliest is never chosen, whatever the penalties on the others.
+const OUT_OF_REACH: f32 = 12.;
 
 /// Writes one draft a token at a time: each field's stem, and then what the model makes of it.
-pub(super) struct Writer<'a> {
-    model: &'a LlamaModel,
-    fields: &'a [Field],
+pub(super) struct Writer {
+    fields: Draft,
     sampler: LlamaSampler,
-    /// The last is the one being written.
+    /// The prompt and all that has followed it.
+    tokens: Vec<LlamaToken>,
     values: Vec<String>,
-    /// A token can end inside a character.
+    /// The index of the field that is being written.
+    field: usize,
+    /// Its value. A token can end inside a character.
     bytes: Vec<u8>,
     sampled: usize,
-    pending: Vec<LlamaToken>,
-    position: usize,
 }
 
-impl<'a> Writer<'a> {
-    /// `prompt` ends with the first field's stem. All but its last token are in the cache.
-    pub fn new(
-        model: &'a LlamaModel,
-        fields: &'a [Field],
-        prompt: &[LlamaToken],
-        temperature: f32,
-        seed: u32,
-        novelty: Novelty,
-    ) -> Self {
-        let mut samplers = vec![
-            LlamaSampler::top_k(40),
-            LlamaSampler::min_p(0.05, 1),
-            LlamaSampler::temp(temperature),
-            LlamaSampler::dist(seed),
-        ];
-        if novelty == Novelty::Required {
-            // A small model falls into repeating earlier lines.
-            samplers.insert(0, LlamaSampler::dry(model, 0.8, 1.75, 7, 2048, [""; 0]));
-        }
-        let position = prompt.len().saturating_sub(1);
-        let pending = if fields.is_empty() {
-            &[]
-        } else {
-            &prompt[position..]
-        };
+impl Writer {
+    /// `prompt` ends with the first field's stem.
+    pub fn new(fields: Draft, prompt: Vec<LlamaToken>, sampler: LlamaSampler) -> Self {
         Self {
-            model,
+            sampler: sampler.with_tokens(&prompt),
+            tokens: prompt,
+            values: vec![String::new(); fields.len()],
             fields,
-            sampler: LlamaSampler::chain_simple(samplers).with_tokens(prompt),
-            values: fields.first().map(|_| String::new()).into_iter().collect(),
+            field: 0,
             bytes: Vec::new(),
             sampled: 0,
-            pending: pending.to_vec(),
-            position,
         }
     }
 
-    /// The most that the draft adds to its prompt.
-    pub fn most_tokens(&self) -> usize {
-        // A token is at least a byte.
-        self.fields
-            .iter()
-            .map(|field| field.max_tokens + field.stem.to_string().len())
-            .sum()
+    pub fn tokens(&self) -> &[LlamaToken] {
+        &self.tokens
     }
 
-    /// The tokens to decode next, and the position of the first. None once the draft is whole.
-    pub fn take_pending(&mut self) -> (usize, Vec<LlamaToken>) {
-        let start = self.position;
-        self.position += self.pending.len();
-        (start, mem::take(&mut self.pending))
+    pub fn values(&self) -> &[String] {
+        &self.values
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.field == self.fields.len()
+    }
+
+    /// The most tokens that it will still add.
+    pub fn room(&self, vocabulary: &Vocabulary) -> usize {
+        let to_come = self.fields[self.field..].iter().map(|field| {
+            // The end of the value before a stem is tokenised again with it.
+            field.max_tokens + vocabulary.tokenize(&field.stem.to_string()).len() + 2
+        });
+        to_come.sum::<usize>() - self.sampled
     }
 
     /// Samples a token. Gives the index of the field that it went to, and that field's value.
-    pub fn advance(&mut self, context: &LlamaContext, row: i32) -> (usize, &str) {
-        let vocab = self.model.vocab();
-        let index = self.values.len() - 1;
+    pub fn advance(&mut self, vocabulary: &Vocabulary, logits: &[f32]) -> (usize, &str) {
+        let token = self.sample(vocabulary, logits);
+        let (index, piece) = (self.field, vocabulary.piece(token));
         let (field, value) = (&self.fields[index], &mut self.values[index]);
-        // Chance and penalties choose among words. Within one, they would only misspell it.
-        let logits = (0..).zip(context.get_logits_ith(row));
-        let likeliest = logits
-            .max_by(|a, b| a.1.total_cmp(b.1))
-            .map(|(id, _)| LlamaToken(id));
-        let mid_word = |token: &LlamaToken| {
-            let piece = vocab.token_to_piece(*token, false, None);
-            !value.is_empty() && piece.first().is_some_and(u8::is_ascii_alphanumeric)
-        };
-        let forced = likeliest
-            .filter(mid_word)
-            .inspect(|&token| self.sampler.accept(token));
-        let token = forced.unwrap_or_else(|| self.sampler.sample(context, row));
-        let piece = vocab.token_to_piece(token, false, None);
-        let long_enough = self.sampled * 2 >= field.max_tokens
-            && piece.starts_with(b" ")
-            && text::ends_sentence(value);
+        let is_long = self.sampled * 2 >= field.max_tokens;
+        let is_whole = (is_long || field.brief) && text::ends_sentence(value);
         self.sampled += 1;
 
-        let mut ended = vocab.is_eog(token) || long_enough;
+        let mut ended = match field.shape {
+            _ if vocabulary.ends_answer(token) => true,
+            Shape::Words => is_whole && piece.starts_with(b" "),
+            _ => !leads_to(&field.shape, &self.bytes, piece),
+        };
         let read = value.len();
         if !ended {
             self.bytes.extend(piece);
-            *value = self
-                .bytes
-                .utf8_chunks()
-                .map(|chunk| chunk.valid())
-                .collect();
-            let end = value.find(|c| field.ends_at.contains(c));
+            *value = (self.bytes.utf8_chunks().map(|chunk| chunk.valid())).collect();
+            let end = value.find(|c| field.shape == Shape::Words && field.ends_at.contains(c));
             value.truncate(end.unwrap_or(value.len()));
-            ended = end.is_some() || self.sampled >= field.max_tokens;
+            let is_enough = field.brief && is_long && text::ends_clause(value);
+            ended = end.is_some() || is_enough || self.sampled >= field.max_tokens;
+        }
+        if ended {
+            (self.field, self.sampled) = (index + 1, 0);
+            self.bytes.clear();
         }
         if !ended {
-            self.pending.push(token);
-        } else if let Some(next) = self.fields.get(index + 1) {
+            self.tokens.push(token);
+        } else if let Some(next) = self.fields.get(self.field) {
             // The model reads the value without whatever ended it.
             let text = format!("{}{}", value.get(read..).unwrap_or_default(), next.stem);
-            self.pending = vocab.tokenize(text.as_bytes(), false, false);
-            self.sampler.accept_many(&self.pending);
-            self.values.push(String::new());
-            self.bytes.clear();
-            self.sampled = 0;
+            let mut stem = vocabulary.tokenize(&text);
+            if stem.is_empty() {
+                stem = vocabulary.tokenize("\n");
+            }
+            self.sampler.accept_many(&stem);
+            self.tokens.extend(stem);
         }
         (index, &self.values[index])
     }
 
-    pub fn into_values(mut self) -> Vec<String> {
-        self.values.resize(self.fields.len(), String::new());
-        self.values
+    fn sample(&mut self, vocabulary: &Vocabulary, logits: &[f32]) -> LlamaToken {
+        let shape = &self.fields[self.field].shape;
+        let may_end = is_value_of(shape, &self.bytes);
+        let allowed = (0..).map(LlamaToken).zip(logits).filter(|&(token, _)| {
+            *shape == Shape::Words || {
+                let piece = vocabulary.piece(token);
+                let ends = may_end && !piece.first().is_some_and(u8::is_ascii_alphanumeric);
+                ends || leads_to(shape, &self.bytes, piece)
+            }
+        });
+        let best = allowed.clone().max_by(|a, b| a.1.total_cmp(b.1));
+        let (likeliest, &top) = best.unwrap_or((LlamaToken(0), &0.));
+        // Chance and penalties choose among words. Within one, they would only misspell it.
+        let is_mid_word = !self.bytes.is_empty()
+            && (vocabulary.piece(likeliest).first()).is_some_and(u8::is_ascii_alphanumeric);
+        let mut token = likeliest;
+        if !is_mid_word {
+            let near = allowed.filter(|&(_, &logit)| logit > top - OUT_OF_REACH);
+            let near = near.map(|(token, &logit)| LlamaTokenData::new(token, logit, 0.));
+            let mut choices = LlamaTokenDataArray::from_iter(near, false);
+            if !choices.data.is_empty() {
+                self.sampler.apply(&mut choices);
+                token = choices.selected_token().unwrap_or(likeliest);
+            }
+        }
+        self.sampler.accept(token);
+        token
+    }
+}
+
+/// Whether `piece` takes `written` nearer to a value of the shape. One space may come first.
+fn leads_to(shape: &Shape, written: &[u8], piece: &[u8]) -> bool {
+    let start = [written, piece].concat();
+    let start = start.strip_prefix(b" ").unwrap_or(&start);
+    !piece.is_empty()
+        && match shape {
+            Shape::OneOf(options) => options.iter().any(|it| it.as_bytes().starts_with(start)),
+            _ => is_value_of(shape, &[start, b"0"].concat()) && !start.starts_with(b" "),
+        }
+}
+
+fn is_value_of(shape: &Shape, written: &[u8]) -> bool {
+    let written = str::from_utf8(written).unwrap_or_default().trim_start();
+    let is_plain = written.bytes().all(|it| b"-.0123456789".contains(&it));
+    match shape {
+        Shape::Integer => is_plain && written.parse::<i64>().is_ok(),
+        Shape::Number => is_plain && written.parse::<f64>().is_ok(),
+        Shape::OneOf(options) => options.iter().any(|option| option == written),
+        _ => true,
     }
 }

@@ -1,0 +1,92 @@
+//! The plugin's share of a 60 fps frame with 1,000 idle agents and 4 talking, on the scripted model.
+#![allow(clippy::print_stdout, reason = "a benchmark reports")]
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use bevy::prelude::*;
+use bevy_resonant_minds::{
+    ConversationPlugin, FaceTexturePlugin, Reactive, ReasoningDiagnosticsPlugin,
+    mind::ScriptedModel, prelude::*,
+};
+
+const IDLE: usize = 1000;
+const FRAME: Duration = Duration::from_micros(16_667);
+const WARM_UP_FRAMES: usize = 120;
+const FRAMES: usize = 1800;
+
+#[derive(Default, Resource)]
+struct Stopwatch {
+    started: Option<Instant>,
+    laps: Vec<Duration>,
+    lines: usize,
+}
+
+fn main() {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, AssetPlugin::default()))
+        .init_asset::<Image>()
+        .insert_resource(Models::text_only(ScriptedModel::default()))
+        .add_plugins((
+            ConversationPlugin,
+            ReasoningDiagnosticsPlugin,
+            FaceTexturePlugin,
+        ))
+        .init_resource::<Stopwatch>()
+        .add_observer(|_: On<LineFinished>, mut watch: ResMut<Stopwatch>| watch.lines += 1)
+        .add_systems(Startup, populate)
+        .add_systems(
+            Update,
+            (
+                start.before(ResonantMindsSystems::Prepare),
+                stop.after(ResonantMindsSystems::Present),
+            ),
+        );
+    for _ in 0..WARM_UP_FRAMES + FRAMES {
+        let started = Instant::now();
+        app.update();
+        thread::sleep(FRAME.saturating_sub(started.elapsed()));
+    }
+
+    let Stopwatch { laps, lines, .. } = &mut *app.world_mut().resource_mut::<Stopwatch>();
+    println!(
+        "The frame that seats everyone: {:.1?}",
+        laps[..WARM_UP_FRAMES].iter().max()
+    );
+    let laps = &mut laps[WARM_UP_FRAMES..];
+    laps.sort();
+    println!("{IDLE} idle agents and 4 talking, {FRAMES} frames, {lines} lines:");
+    for percentile in [50, 99, 100] {
+        let lap = laps[(FRAMES - 1) * percentile / 100];
+        let share = 100. * lap.div_duration_f64(FRAME);
+        println!("percentile {percentile:3}: {lap:7.0?}, {share:.2}% of a frame");
+    }
+}
+
+fn populate(mut commands: Commands, mut personas: ResMut<Assets<PersonaAsset>>) {
+    let mut agent = |number| Agent::new(personas.add(Persona::named(format!("Villager {number}"))));
+    for number in 0..IDLE {
+        commands.spawn(agent(number));
+    }
+    for pair in 0..2 {
+        let conversation = commands.spawn(Conversation::new("A market.")).id();
+        for side in 0..2 {
+            commands.spawn((
+                agent(IDLE + 2 * pair + side),
+                Reactive,
+                InConversation(conversation),
+            ));
+        }
+    }
+}
+
+fn start(mut watch: ResMut<Stopwatch>) {
+    watch.started = Some(Instant::now());
+}
+
+fn stop(mut watch: ResMut<Stopwatch>) {
+    let lap = watch.started.take().map(|started| started.elapsed());
+    watch.laps.extend(lap);
+}

@@ -1,0 +1,102 @@
+//! llama.cpp with its own defaults and none of the plugin, as the measure of `plain`. It runs in a
+//! child process, because a process can start llama.cpp only once.
+
+use std::{
+    env, hint,
+    io::{self, BufRead, BufReader, Write},
+    num::NonZero,
+    process::{Child, Command, Stdio},
+    time::Instant,
+};
+
+use bevy::prelude::*;
+use bevy_resonant_minds::{EmbeddedModel, Store, mind::Usage};
+use llama_cpp_2::{
+    context::{LlamaContext, params::LlamaContextParams},
+    llama_backend::LlamaBackend,
+    llama_batch::LlamaBatch,
+    model::{LlamaModel, params::LlamaModelParams},
+    sampling::LlamaSampler,
+    token::LlamaToken,
+};
+
+pub const ARGUMENT: &str = "bare";
+
+pub struct Bare(Child);
+
+impl Bare {
+    pub fn start() -> Result<Self> {
+        let mut command = Command::new(env::current_exe()?);
+        command
+            .arg(ARGUMENT)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let mut bare = Self(command.spawn()?);
+        // Loading must be over before anything is timed.
+        bare.replay(Usage::default())?;
+        Ok(bare)
+    }
+
+    /// The seconds that it takes to read and write as many tokens, after as many cached ones.
+    pub fn replay(
+        &mut self,
+        Usage {
+            cached,
+            read,
+            written,
+            ..
+        }: Usage,
+    ) -> Result<f64> {
+        let pipes = self.0.stdin.as_mut().zip(self.0.stdout.as_mut());
+        let (requests, answers) = pipes.ok_or("the child has no pipes")?;
+        writeln!(requests, "{cached} {read} {written}")?;
+        let answer = BufReader::new(answers).lines().next();
+        Ok(answer.ok_or("the child has stopped")??.parse()?)
+    }
+}
+
+pub fn serve() -> Result {
+    let mut backend = LlamaBackend::init()?;
+    backend.void_logs();
+    let settings = EmbeddedModel::default();
+    let path = settings.fetch(&Store::default())?;
+    let model = LlamaModel::load_from_file(&backend, path, &LlamaModelParams::default())?;
+    let parameters = LlamaContextParams::default()
+        .with_n_ctx(NonZero::new(2048))
+        .with_n_threads(settings.threads as i32)
+        .with_n_threads_batch(settings.threads as i32);
+    let mut context = model.new_context(&backend, parameters)?;
+    let mut held = 0;
+    for request in io::stdin().lines() {
+        let counts: Result<Vec<i32>, _> = request?.split(' ').map(str::parse).collect();
+        let [cached, read, written] = counts?[..] else {
+            return Err("a request is three counts".into());
+        };
+        held = held.min(cached);
+        context.kv_cache_seq_rm(0, Some(held as u32), None)?;
+        let missing = cached - held;
+        decode(&mut context, &mut held, missing)?;
+
+        let (started, mut sampler) = (Instant::now(), LlamaSampler::greedy());
+        for step in 0..written {
+            let count = if step == 0 { read + 1 } else { 1 };
+            decode(&mut context, &mut held, count)?;
+            hint::black_box(sampler.sample(&context, count - 1));
+        }
+        println!("{}", started.elapsed().as_secs_f64());
+    }
+    Ok(())
+}
+
+/// Every token costs the same, so any will do.
+fn decode(context: &mut LlamaContext, held: &mut i32, count: i32) -> Result {
+    let mut batch = LlamaBatch::new(count.max(1) as usize, 1);
+    for index in 0..count {
+        batch.add(LlamaToken(1000 + *held), *held, &[0], index + 1 == count)?;
+        *held += 1;
+    }
+    if count > 0 {
+        context.decode(&mut batch)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,59 @@
+//! Theory of Mind, and the listener's own feeling.
+
+use super::{EMOTION_TOKENS, ENDS_OF_AN_EMOTION, Reasoner};
+use crate::{Bdie, Error, Stage, Thinking, View, text, view::Log};
+
+const FACET_TOKENS: usize = 20;
+const ENDS_OF_A_FACET: &str = ";\"\n";
+
+impl Reasoner {
+    /// Estimates the partner's mind from the scene, the history and what was observed.
+    pub async fn infer(&self, view: &View) -> Result<Bdie, Error> {
+        if self.thinking == Thinking::Paper {
+            return self.infer_as_paper(view).await;
+        }
+        let context = view.public_context();
+        let facets = Bdie::default().facets().map(|(name, _)| {
+            let field = self.field("theory_of_mind", name, &context, FACET_TOKENS)?;
+            Ok(field.ending_at(ENDS_OF_A_FACET).brief())
+        });
+        let fields = facets.into_iter().collect::<Result<Vec<_>, Error>>()?;
+        let request = self.prompts.render("theory_of_mind.request", &context)?;
+        let values = self
+            .ask((Stage::TheoryOfMind, view, Log::Public), request, |call| {
+                self.model.fill(call, fields.clone())
+            })
+            .await?;
+
+        let facets = fields.iter().zip(values).map(|(field, value)| {
+            let sentence = text::sentences(&value).first().copied().unwrap_or_default();
+            // A model that was only told the stem, and not made to continue it, may repeat it.
+            let stem = field.stem.to_string();
+            let rest = sentence.strip_prefix(&stem).unwrap_or(sentence).trim();
+            if !rest.contains(char::is_alphanumeric) {
+                return String::new();
+            }
+            format!("{stem} {}", text::closed(rest))
+        });
+        Ok(Bdie::from_facets(facets))
+    }
+
+    /// Names what the agent feels about the latest line in `view`, which may be half spoken. It
+    /// extends the same prompt as a reply does, so the reply will not read that line again.
+    pub async fn react(&self, view: &View) -> Result<String, Error> {
+        let mut view = view.clone();
+        if self.thinking == Thinking::Quick {
+            view.history.infer(view.estimate.clone(), true);
+        }
+        let context = view.private_context();
+        let field = self.field("reaction", "emotion", &context, EMOTION_TOKENS)?;
+        let fields = vec![field.ending_at(ENDS_OF_AN_EMOTION)];
+        let request = self.prompts.render("reaction.request", &context)?;
+        let values = self
+            .ask((Stage::Reaction, &view, Log::Private), request, |call| {
+                self.model.fill(call, fields.clone())
+            })
+            .await?;
+        Ok(values.concat().trim().to_lowercase())
+    }
+}

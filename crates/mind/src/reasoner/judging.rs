@@ -1,0 +1,118 @@
+//! Scoring the replies, and telling whether one takes leave.
+
+use minijinja::{Value, context};
+
+use super::{Reasoner, tally::Tally};
+use crate::{Candidate, Error, Scores, Segment, Stage, Text, View, Wording, text, view::Log};
+
+impl Reasoner {
+    /// Has the three judges score replies that were written elsewhere.
+    pub async fn weigh(
+        &self,
+        view: &View,
+        candidates: Vec<Candidate>,
+    ) -> Result<Vec<Candidate>, Error> {
+        self.judge(view, candidates, |_, _| ()).await
+    }
+
+    /// `on_scores` gets the candidates whenever there are scores still to come, and whether those
+    /// can no longer change the winner.
+    pub(super) async fn judge(
+        &self,
+        view: &View,
+        mut candidates: Vec<Candidate>,
+        on_scores: impl Fn(&[Candidate], bool),
+    ) -> Result<Vec<Candidate>, Error> {
+        let context = view.private_context();
+        let texts = (candidates.iter().enumerate())
+            .map(|(draft, candidate)| self.put_forward(draft, candidate, &context))
+            .collect::<Result<Vec<_>, _>>()?;
+        let questions = (self.ensemble.weights.named().into_iter())
+            .map(|(judge, _)| self.wording(&format!("judges.{judge}"), &context))
+            .collect::<Result<Vec<_>, _>>()?;
+        let request = self.prompts.render("judges.request", &context)?;
+
+        let mut tally = Tally::new(&candidates, self.ensemble.weights);
+        let mut was_certain = false;
+        // A server answers all at once as fast as it answers one, but a slow model does not.
+        while let Some((replies, judges)) = tally.next_round(self.model.is_slow()) {
+            if !was_certain {
+                was_certain = tally.is_certain();
+                on_scores(&candidates, was_certain);
+            }
+            let verdicts = self
+                .ask(
+                    (Stage::Judges, view, Log::Private),
+                    request.clone(),
+                    |call| {
+                        let pick = |all: &[Wording], picked: &[usize]| {
+                            picked.iter().map(|&index| all[index].clone()).collect()
+                        };
+                        (self.model).judge(call, pick(&texts, &replies), pick(&questions, &judges))
+                    },
+                )
+                .await?;
+            for (row, &reply) in replies.iter().enumerate() {
+                for (column, &judge) in judges.iter().enumerate() {
+                    let score = verdicts.get(row).and_then(|scores| scores.get(column));
+                    tally.enter(reply, judge, score.copied().unwrap_or_default());
+                }
+                let [empathy, strategy, coherence] = tally.scores(reply);
+                candidates[reply].scores = Some(Scores::new(empathy, strategy, coherence));
+            }
+        }
+        Ok(candidates)
+    }
+
+    /// Whether each reply takes leave. Ending a scene by mistake is worse than going on, so both
+    /// the words and the model must agree.
+    pub(super) async fn farewells(
+        &self,
+        view: &View,
+        candidates: &[Candidate],
+    ) -> Result<Vec<bool>, Error> {
+        let context = view.public_context();
+        let phrases = (self.prompts.render("farewell.phrases", &context)?).to_string();
+        let mut suspects = Vec::from_iter(candidates.iter().enumerate());
+        suspects.retain(|(_, it)| (phrases.split(',')).any(|p| text::has_phrase(&it.text, p)));
+        let mut farewells = vec![false; candidates.len()];
+        if suspects.is_empty() {
+            return Ok(farewells);
+        }
+        let texts = suspects.iter().map(|(_, candidate)| {
+            let context = context! { text => candidate.text.as_str(), ..context.clone() };
+            Ok(self.prompts.render("farewell.line", &context)?.into())
+        });
+        let texts = texts.collect::<Result<_, Error>>()?;
+        let question = self.prompts.render("farewell.question", &context)?;
+        let call = self.call(Stage::Farewell, view, Log::Blank, 0)?;
+        let verdicts = self.model.judge(call, texts, vec![question.into()]).await?;
+        for ((index, _), yes) in suspects.into_iter().zip(verdicts.concat()) {
+            farewells[index] = yes > 0.5;
+        }
+        Ok(farewells)
+    }
+
+    /// Its stem is the reply just as the model wrote it, which is still in the model's cache.
+    fn put_forward(
+        &self,
+        draft: usize,
+        Candidate { text, emotion, .. }: &Candidate,
+        context: &Value,
+    ) -> Result<Wording, Error> {
+        let fields = self.fields_of(draft, context)?;
+        let values = [format!(" {emotion}"), text.clone()].map(Segment::Untrusted);
+        let stem: Text = (fields.iter().zip(values))
+            .flat_map(|(field, value)| field.stem.segments().iter().cloned().chain([value]))
+            .collect();
+        let context =
+            context! { text => text.as_str(), emotion => emotion.as_str(), ..context.clone() };
+        let description = self.prompts.render("judges.candidate", &context)?;
+        Ok(Wording::new(description, stem))
+    }
+
+    fn wording(&self, name: &str, context: &Value) -> Result<Wording, Error> {
+        let stem = self.prompts.render(&format!("{name}_stem"), context)?;
+        Ok(Wording::new(self.prompts.render(name, context)?, stem))
+    }
+}

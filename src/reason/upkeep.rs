@@ -1,0 +1,187 @@
+//! What an agent does while nobody in its conversation waits for it: a quick thinker estimates its
+//! partner's mind, old lines are summarised, and the model reads the next turn's prompts so far.
+
+use bevy::prelude::*;
+use resonant_mind::{Bdie, Error, MemberId, Priority, Proposal, Reasoner, Summary, Thinking, View};
+
+use super::{Deciding, Minds, Reasoning};
+use crate::{
+    Agent, Conversation, Ended, Goals, InConversation, Member, Members, Memory, Stalled,
+    TheoryOfMind,
+    bridge::{Bridge, Job, Outbox},
+    events::Inferred,
+    failure::ReportExt,
+    perceive::Hearing,
+    turn::{Approved, CurrentTurn, Turn},
+};
+
+/// The agent's prompts may have changed since the model last read them.
+#[derive(Component, Debug, Default)]
+pub(super) struct Stale;
+
+/// The agent has just decided on a reply.
+#[derive(Component, Debug)]
+#[require(Stale)]
+pub(super) struct Answered;
+
+#[derive(Component, Debug)]
+pub(crate) struct Upkeep {
+    job: Job<News>,
+    changes_the_view: bool,
+}
+
+impl Upkeep {
+    /// Whether an estimate or a summary is still to come.
+    pub fn changes_the_view(&self) -> bool {
+        self.changes_the_view
+    }
+}
+
+enum News {
+    Inferred(MemberId, Bdie),
+    Summarised(Summary),
+    OnlyWarmingLeft,
+    Done,
+    /// The next turn will meet the same fault and report it, unless only this work is at fault.
+    Fault(Option<Error>),
+}
+
+pub(super) fn notice(
+    mut commands: Commands,
+    minds: Minds,
+    changed: Query<
+        Entity,
+        (
+            With<InConversation>,
+            With<Agent>,
+            Or<(
+                Changed<Member>,
+                Changed<Memory>,
+                Changed<Goals>,
+                Changed<Reasoning>,
+            )>,
+        ),
+    >,
+    conversations: Query<(Ref<Members>, Ref<Conversation>), Without<Ended>>,
+    agents: Query<(), With<Agent>>,
+) {
+    let regrouped = (conversations.iter())
+        .filter(|(members, rules)| members.is_changed() || rules.is_changed() || minds.are_new())
+        .flat_map(|(members, _)| members.into_inner().iter());
+    for agent in regrouped.filter(|&it| agents.contains(it)).chain(changed) {
+        commands.entity(agent).try_insert(Stale);
+    }
+}
+
+pub(super) fn start(
+    mut commands: Commands,
+    bridge: Res<Bridge>,
+    minds: Minds,
+    stale: Query<(Entity, Option<&InConversation>, Has<Answered>), (With<Stale>, Without<Upkeep>)>,
+    conversations: Query<(&Members, Option<&CurrentTurn>), (Without<Ended>, Without<Stalled>)>,
+    turns: Query<(&Turn, Option<&Approved>)>,
+    busy: Query<(), Or<(With<Deciding>, With<Hearing>)>>,
+) {
+    for (entity, conversation, has_answered) in stale {
+        let place = conversation.and_then(|it| Some((it.0, conversations.get(it.0).ok()?)));
+        let mut brief = None;
+        let mut speaking = None;
+        if let Some((conversation, (members, turn))) = place {
+            let turn = turn.map(|turn| **turn);
+            if members.iter().chain(turn).any(|it| busy.contains(it)) {
+                continue;
+            }
+            brief = minds.brief(entity, conversation, 0);
+            let own = turn.and_then(|it| turns.get(it).ok().filter(|it| it.0.speaker == entity));
+            speaking = own.and_then(|(_, approved)| Some(approved?.0.clone()));
+        }
+        commands.entity(entity).try_remove::<(Stale, Answered)>();
+        let Some(brief) = brief.filter(|brief| !brief.view.others.is_empty()) else {
+            continue;
+        };
+        let changes_the_view = has_answered || brief.view.history.needs_summary();
+        let job = brief.spawn(&bridge, move |reasoner, view, outbox| async move {
+            let outcome = keep_up(reasoner, view, has_answered, speaking, &outbox).await;
+            outbox.send(outcome.map_or_else(News::Fault, |()| News::Done));
+            Ok(())
+        });
+        (commands.entity(entity)).try_insert(Upkeep {
+            job,
+            changes_the_view,
+        });
+    }
+}
+
+async fn keep_up(
+    mut reasoner: Reasoner,
+    mut view: View,
+    has_answered: bool,
+    speaking: Option<Proposal>,
+    outbox: &Outbox<News>,
+) -> Result<(), Option<Error>> {
+    reasoner.priority = match reasoner.priority {
+        Priority::Player => Priority::Normal,
+        _ => Priority::Background,
+    };
+    if has_answered
+        && reasoner.thinking == Thinking::Quick
+        && let Some(partner) = view.partner().map(|partner| partner.id.clone())
+        && view.is_answering()
+    {
+        let estimate = reasoner.infer(&view).await?;
+        outbox.send(News::Inferred(partner, estimate.clone()));
+        view.estimate = Some(estimate);
+    }
+    let mut is_crowded = view.history.needs_summary();
+    loop {
+        if is_crowded {
+            let Some(summary) = reasoner.summarise(&view).await? else {
+                return Ok(());
+            };
+            view.history.condense(summary.clone());
+            outbox.send(News::Summarised(summary));
+        }
+        outbox.send(News::OnlyWarmingLeft);
+        let mut soon = view.clone();
+        speaking.iter().for_each(|line| soon.history.perform(line));
+        if reasoner.warm_up(&soon).await.map_err(|_| None)? || is_crowded {
+            return Ok(());
+        }
+        is_crowded = true;
+    }
+}
+
+pub(super) fn receive(
+    mut commands: Commands,
+    agents: Query<(
+        Entity,
+        &mut Upkeep,
+        &mut TheoryOfMind,
+        &mut Memory,
+        Has<InConversation>,
+    )>,
+) {
+    for (entity, mut upkeep, mut theory, mut memory, is_in_conversation) in agents {
+        if !is_in_conversation {
+            commands.entity(entity).try_remove::<Upkeep>();
+        }
+        while let Some(news) = upkeep.job.poll() {
+            match news.unwrap_or(News::Fault(None)) {
+                News::Inferred(partner, estimate) => {
+                    theory.0.insert(partner, estimate.clone());
+                    commands.trigger(Inferred { entity, estimate });
+                }
+                // The job goes on to warm the new prompts, so this must not mark them stale.
+                News::Summarised(summary) => memory.bypass_change_detection().condense(summary),
+                News::OnlyWarmingLeft => upkeep.changes_the_view = false,
+                News::Done | News::Fault(None) => {
+                    drop(commands.entity(entity).try_remove::<Upkeep>())
+                }
+                News::Fault(Some(error)) => {
+                    commands.entity(entity).try_remove::<Upkeep>();
+                    commands.report_once(entity, error);
+                }
+            }
+        }
+    }
+}
