@@ -1,7 +1,9 @@
-use std::{env, fmt, num::NonZero, sync::Arc, thread, time::Duration};
+use std::{num::NonZero, sync::Arc, thread};
 
 use resonant_mind::{Error, ErrorKind, LanguageModel};
 use resonant_store::Store;
+
+use crate::ServerModel;
 
 /// Which language model to use.
 #[derive(Clone, Debug, PartialEq)]
@@ -109,46 +111,5 @@ impl EmbeddedModel {
 impl Default for EmbeddedModel {
     fn default() -> Self {
         Self::new("default")
-    }
-}
-
-/// A model on an OpenAI-compatible server.
-#[derive(Clone, PartialEq)]
-#[non_exhaustive]
-pub struct ServerModel {
-    /// The API's base, such as `http://localhost:11434/v1`.
-    pub url: String,
-    /// The server's name for the model.
-    pub model: String,
-    /// How long the server may stay silent before a call fails.
-    pub timeout: Duration,
-    pub(crate) key: String,
-}
-
-impl ServerModel {
-    /// `model` at `url`, with the key in the `OPENAI_API_KEY` environment variable if that is set.
-    pub fn new(url: impl Into<String>, model: impl Into<String>) -> Self {
-        Self {
-            url: url.into(),
-            model: model.into(),
-            timeout: Duration::from_secs(120),
-            key: env::var("OPENAI_API_KEY").unwrap_or_default(),
-        }
-    }
-
-    /// Sets the API key. It is sent to the server, and is never printed or saved.
-    #[must_use]
-    pub fn with_key(mut self, key: impl Into<String>) -> Self {
-        self.key = key.into();
-        self
-    }
-}
-
-impl fmt::Debug for ServerModel {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("ServerModel")
-            .field("url", &self.url)
-            .field("model", &self.model)
-            .finish_non_exhaustive()
     }
 }

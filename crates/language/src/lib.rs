@@ -9,5 +9,7 @@ mod choice;
 mod embedded;
 #[cfg(feature = "server")]
 mod server;
+mod server_model;
 
-pub use choice::{EmbeddedModel, ModelChoice, ServerModel};
+pub use choice::{EmbeddedModel, ModelChoice};
+pub use server_model::ServerModel;

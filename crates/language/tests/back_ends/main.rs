@@ -1,7 +1,6 @@
 //! The embedded back end on its smallest real model, and the server one against a loopback mock.
 
 mod embedded;
-mod server;
 
 use resonant_mind::{Author, Call, Field, Prompt, Stage};
 

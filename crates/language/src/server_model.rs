@@ -1,0 +1,105 @@
+use std::{fmt, time::Duration};
+
+use serde_json::{Map, Value};
+
+/// A model on an OpenAI-compatible server.
+#[derive(Clone, PartialEq)]
+#[non_exhaustive]
+pub struct ServerModel {
+    /// The API's base, such as `http://localhost:11434/v1`.
+    pub url: String,
+    /// The server's name for the model.
+    pub model: String,
+    /// The most requests that are under way at once. Others wait here, the player's first.
+    pub concurrency: usize,
+    /// How long the server may stay silent before a call fails.
+    pub timeout: Duration,
+    /// How long a whole answer may take, from when its request is sent.
+    pub answer_timeout: Duration,
+    /// How many more times a request is sent after a fault that may pass.
+    pub retries: u32,
+    /// The longest wait before the first retry, unless the server names one. It doubles each time.
+    pub backoff: Duration,
+    pub(crate) key: Option<String>,
+    pub(crate) headers: Vec<(String, String)>,
+    pub(crate) fields: Map<String, Value>,
+    /// For a million tokens read, cached and written.
+    pub(crate) prices: [f64; 3],
+}
+
+impl ServerModel {
+    /// `model` at `url`.
+    ///
+    /// Without [`with_key`](Self::with_key), the key is the `OPENAI_API_KEY` environment variable,
+    /// unless it would cross the internet unencrypted. A shipped game should always set a key, even
+    /// an empty one, so that a player's own is not sent to the game's server.
+    pub fn new(url: impl Into<String>, model: impl Into<String>) -> Self {
+        Self {
+            url: url.into(),
+            model: model.into(),
+            concurrency: 16,
+            timeout: Duration::from_secs(120),
+            answer_timeout: Duration::from_secs(300),
+            retries: 3,
+            backoff: Duration::from_millis(500),
+            key: None,
+            headers: Vec::new(),
+            fields: Map::new(),
+            prices: [0.; 3],
+        }
+    }
+
+    /// Sets the API key, which is never printed or saved. An empty one is not sent.
+    #[must_use]
+    pub fn with_key(mut self, key: impl Into<String>) -> Self {
+        self.key = Some(key.into());
+        self
+    }
+
+    /// Sets [`concurrency`](Self::concurrency).
+    #[must_use]
+    pub fn with_concurrency(mut self, requests: usize) -> Self {
+        self.concurrency = requests;
+        self
+    }
+
+    /// Sets what a million tokens cost, for a server that does not state the cost of a request.
+    #[must_use]
+    pub fn with_prices(mut self, read: f64, cached: f64, written: f64) -> Self {
+        self.prices = [read, cached, written];
+        self
+    }
+
+    /// Adds a header to every request. Its value is kept as secret as the key.
+    #[must_use]
+    pub fn with_header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.headers.push((name.into(), value.into()));
+        self
+    }
+
+    /// Sets a field in the body of every request, over any of the same name. A null leaves it out.
+    #[must_use]
+    pub fn with_field(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.fields.insert(name.into(), value.into());
+        self
+    }
+
+    /// The URL without the parts that can hold a key, even if it is malformed.
+    pub(crate) fn public_url(&self) -> String {
+        let query = self.url.find(['?', '#']).unwrap_or(self.url.len());
+        match self.url.rfind('@') {
+            None => self.url[..query].into(),
+            Some(at) => format!("…{}", self.url.get(at..query).unwrap_or_default()),
+        }
+    }
+}
+
+impl fmt::Debug for ServerModel {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("ServerModel")
+            .field("url", &self.public_url())
+            .field("model", &self.model)
+            .field("concurrency", &self.concurrency)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,73 @@
+//! What reaches the meter.
+
+use resonant_mind::{Cap, ErrorKind, Stage, Usage};
+use serde_json::json;
+
+use crate::{call, line, mock::*};
+
+async fn usage_of(response: String) -> Usage {
+    let mut mock = Mock::start().await;
+    mock.settings = mock.settings.with_prices(2e6, 1e6, 10e6);
+    let (model, call) = (mock.serve(move |_, _| response.clone()).0, call());
+    line(&model, call.clone()).await.ok();
+    call.meter.of(Stage::Candidates)
+}
+
+#[tokio::test]
+async fn stated_tokens_are_priced_unless_the_cost_is_stated_too() {
+    let mut usage = json!({ "prompt_tokens": 100, "completion_tokens": 9, "prompt_tokens_details": { "cached_tokens": 60 } });
+    for (stated, cost) in [(None, 230.), (Some(0.25), 0.25), (Some(-1.), 230.)] {
+        usage["cost"] = json!(stated);
+        let last = event(json!({ "choices": [], "usage": usage }));
+        let used = usage_of(stream(&[deltas("content", HELLO), finish("stop"), last])).await;
+        assert_eq!(
+            (used.calls, used.read, used.cached, used.written, used.cost),
+            (1, 40, 60, 9, cost)
+        );
+    }
+}
+
+#[tokio::test]
+async fn unstated_tokens_are_estimated_and_a_refusal_is_free() {
+    let used = usage_of(saying(HELLO)).await;
+    assert!(
+        used.read > 10 && used.written == 5 && used.cost > 0.,
+        "{used:?}"
+    );
+    let used = usage_of(refusal(401, json!("no"))).await;
+    assert_eq!((used.calls, used.tokens()), (1, 0));
+}
+
+#[tokio::test]
+async fn a_cancelled_request_still_counts() {
+    let mut mock = Mock::start().await;
+    let (model, call) = (mock.model(), call());
+    let server = async {
+        let mut request = mock.next().await;
+        request
+            .send(STREAM_HEAD.to_owned() + &deltas("content", r#"{"line": "Tw"#))
+            .await;
+        mock.wave().await;
+        request
+    };
+    tokio::select! {
+        line = line(&model, call.clone()) => panic!("{line:?}"),
+        _request = server => {}
+    }
+    let used = call.meter.total();
+    assert!(used.read > 10 && used.written == 3, "{used:?}");
+}
+
+#[tokio::test]
+async fn the_cap_stops_a_request_that_was_already_waiting() {
+    let mut mock = Mock::start().await;
+    mock.settings.concurrency = 1;
+    let ((model, log), call) = (mock.serve(|_, _| saying(HELLO)), call());
+    call.meter.set_cap(Some(Cap::Tokens(1)));
+    let (first, second) = tokio::join!(line(&model, call.clone()), line(&model, call));
+    assert_eq!(first.unwrap(), "Hello.");
+    assert_eq!(
+        (second.unwrap_err().kind(), log.count()),
+        (ErrorKind::OverBudget, 1)
+    );
+}
