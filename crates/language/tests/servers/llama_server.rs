@@ -32,8 +32,8 @@ impl LlamaServer {
             String::from_utf8_lossy(&found.stderr)
         );
         let program = String::from_utf8(found.stdout).unwrap();
-        // One thread, because several spin against each other on a busy machine.
-        let options = "--host 127.0.0.1 --port 0 --threads 1 --parallel 3 --ctx-size 6144 --model";
+        // One slot reads a stage's shared prompt once. One thread cannot be stalled by another.
+        let options = "--host 127.0.0.1 --port 0 --threads 1 --parallel 1 -c 2048 -ub 16 --model";
         let mut tether = Command::new("sh")
             .args(["-c", TETHER, "sh", program.trim()])
             .args(options.split(' '))
@@ -74,7 +74,8 @@ impl Drop for LlamaServer {
 async fn two_agents_deliberate_through_llama_server() {
     let fetch = || EmbeddedModel::new("tiny").fetch(&Store::default()).unwrap();
     let server = LlamaServer::start(&thread::spawn(fetch).join().unwrap());
-    let model = load(ServerModel::new(&server.url, "tiny").with_key(""));
+    let settings = ServerModel::new(&server.url, "tiny").with_key("");
+    let model = load(settings.with_concurrency(1));
 
     let mut views = [view("Mara", "Tom"), view("Tom", "Mara")];
     let mut heard = String::from("Have you a room for the night?");
@@ -83,7 +84,6 @@ async fn two_agents_deliberate_through_llama_server() {
         let partner = identity(&listener.persona.name);
         speaker.history.hear(partner, Observation::of_words(&heard));
         let proposal = propose(&model, speaker.clone()).await.unwrap();
-        println!("{proposal:?}");
         assert!(proposal.estimate.is_some());
         heard.clone_from(&proposal.line.text);
         assert!(heard.contains(char::is_alphabetic), "{proposal:?}");
@@ -101,7 +101,7 @@ async fn two_agents_deliberate_through_llama_server() {
     );
 
     let mut long = call;
-    let words = Text::from_iter([Segment::Untrusted("word ".repeat(7000))]);
+    let words = Text::from_iter([Segment::Untrusted("word ".repeat(3000))]);
     long.prompt.push(Author::User, words);
     assert_eq!(
         line(&model, long).await.unwrap_err().kind(),
