@@ -97,7 +97,7 @@ async fn a_retired_model_is_an_error_and_not_a_line() {
     let mut view = view("Mara", "Tom");
     view.history
         .hear(identity("Tom"), Observation::of_words("A room?"));
-    let error = propose(&model, view).await.unwrap_err();
+    let error = propose(&model, view, 3).await.unwrap_err();
     assert!(error.kind() == ServerRefused && error.to_string().contains("m is retired"));
 }
 

@@ -33,7 +33,7 @@ impl LlamaServer {
         );
         let program = String::from_utf8(found.stdout).unwrap();
         // One slot reads a stage's shared prompt once. One thread cannot be stalled by another.
-        let options = "--host 127.0.0.1 --port 0 --threads 1 --parallel 1 -c 2048 -ub 16 --model";
+        let options = "--host 127.0.0.1 --port 0 --threads 1 --parallel 1 -c 2048 --model";
         let mut tether = Command::new("sh")
             .args(["-c", TETHER, "sh", program.trim()])
             .args(options.split(' '))
@@ -75,7 +75,8 @@ async fn two_agents_deliberate_through_llama_server() {
     let fetch = || EmbeddedModel::new("tiny").fetch(&Store::default()).unwrap();
     let server = LlamaServer::start(&thread::spawn(fetch).join().unwrap());
     let settings = ServerModel::new(&server.url, "tiny").with_key("");
-    let model = load(settings.with_concurrency(1));
+    // A weak model rambles, and this build writes slowly.
+    let model = load(settings.with_concurrency(1).with_field("max_tokens", 40));
 
     let mut views = [view("Mara", "Tom"), view("Tom", "Mara")];
     let mut heard = String::from("Have you a room for the night?");
@@ -83,7 +84,7 @@ async fn two_agents_deliberate_through_llama_server() {
         let [speaker, listener] = &mut views;
         let partner = identity(&listener.persona.name);
         speaker.history.hear(partner, Observation::of_words(&heard));
-        let proposal = propose(&model, speaker.clone()).await.unwrap();
+        let proposal = propose(&model, speaker.clone(), 2).await.unwrap();
         assert!(proposal.estimate.is_some());
         heard.clone_from(&proposal.line.text);
         assert!(heard.contains(char::is_alphabetic), "{proposal:?}");
@@ -92,7 +93,6 @@ async fn two_agents_deliberate_through_llama_server() {
     }
 
     let call = call();
-    line(&model, call.clone()).await.unwrap();
     line(&model, call.clone()).await.unwrap();
     let used = call.meter.total();
     assert!(

@@ -62,8 +62,8 @@ fn view(name: &str, partner: &str) -> View {
 }
 
 /// One deliberate turn.
-async fn propose(model: &Model, view: View) -> Result<Proposal, Error> {
-    Reasoner::new(model.clone(), Prompts::default())
-        .propose(view, drop)
-        .await
+async fn propose(model: &Model, view: View, candidates: usize) -> Result<Proposal, Error> {
+    let mut reasoner = Reasoner::new(model.clone(), Prompts::default());
+    reasoner.ensemble.candidates = candidates;
+    reasoner.propose(view, drop).await
 }

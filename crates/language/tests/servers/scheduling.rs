@@ -10,7 +10,7 @@ fn spawn_turn(model: &Model) -> JoinHandle<Result<Proposal, Error>> {
     let (model, mut view) = (model.clone(), view("Mara", "Tom"));
     view.history
         .hear(identity("Tom"), Observation::of_words("I need a bed."));
-    tokio::spawn(async move { propose(&model, view).await })
+    tokio::spawn(async move { propose(&model, view, 3).await })
 }
 
 fn at(priority: Priority) -> Call {
