@@ -8,3 +8,4 @@ mod inn;
 mod lifecycle;
 mod perception;
 mod privacy;
+mod speed;

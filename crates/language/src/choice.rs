@@ -16,11 +16,15 @@ pub enum ModelChoice {
 }
 
 impl ModelChoice {
-    /// The choice that a `--model` and a `--server` flag describe.
+    /// The choice that a `--model` and a `--server` flag describe. That server gets the key in
+    /// `OPENAI_API_KEY`, unless it would cross the internet unencrypted.
     pub fn from_flags(model: Option<&str>, server: Option<&str>) -> Self {
         match server {
             // A server that holds one model ignores the name.
-            Some(url) => ServerModel::new(url, model.unwrap_or("default")).into(),
+            Some(url) => Self::Server(ServerModel {
+                is_users_choice: true,
+                ..ServerModel::new(url, model.unwrap_or("default"))
+            }),
             None => model.map(EmbeddedModel::new).unwrap_or_default().into(),
         }
     }

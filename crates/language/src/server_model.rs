@@ -21,6 +21,8 @@ pub struct ServerModel {
     /// The longest wait before the first retry, unless the server names one. It doubles each time.
     pub backoff: Duration,
     pub(crate) key: Option<String>,
+    /// Whether the person whose environment it is named this server.
+    pub(crate) is_users_choice: bool,
     pub(crate) headers: Vec<(String, String)>,
     pub(crate) fields: Map<String, Value>,
     /// For a million tokens read, cached and written.
@@ -30,9 +32,8 @@ pub struct ServerModel {
 impl ServerModel {
     /// `model` at `url`.
     ///
-    /// Without [`with_key`](Self::with_key), the key is the `OPENAI_API_KEY` environment variable,
-    /// unless it would cross the internet unencrypted. A shipped game should always set a key, even
-    /// an empty one, so that a player's own is not sent to the game's server.
+    /// Without [`with_key`](Self::with_key), OpenAI's own API gets the key in the `OPENAI_API_KEY`
+    /// environment variable. No other server does, so a player's key never reaches a game's server.
     pub fn new(url: impl Into<String>, model: impl Into<String>) -> Self {
         Self {
             url: url.into(),
@@ -43,6 +44,7 @@ impl ServerModel {
             retries: 3,
             backoff: Duration::from_millis(500),
             key: None,
+            is_users_choice: false,
             headers: Vec::new(),
             fields: Map::new(),
             prices: [0.; 3],

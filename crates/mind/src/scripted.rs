@@ -6,10 +6,12 @@ use std::{
 };
 
 use crate::{
-    Answer, Author, Call, Draft, Error, Field, LanguageModel, Stage, Stream, Text, Wording,
+    Answer, Author, Call, Draft, Error, ErrorKind, Field, LanguageModel, Prompt, Shape, Stage,
+    Stream, Text, Usage, Wording,
 };
 
-/// A language model for tests. It says what it was given, and records what it was asked.
+/// A language model for tests. It says what it was given, and records what it was asked. Each word
+/// of a prompt counts as a token.
 ///
 /// Clones share one script, so a test keeps one and gives the other to the app.
 #[derive(Clone, Default)]
@@ -21,6 +23,9 @@ struct Script {
     judge: Option<Box<dyn Fn(&str, usize) -> f32 + Send>>,
     failures: Vec<(Stage, Error)>,
     held: Option<Stage>,
+    is_slow: bool,
+    context: Option<usize>,
+    warmed: Vec<String>,
     waiting: Vec<Waker>,
     asked: Vec<(Stage, String)>,
 }
@@ -36,7 +41,7 @@ impl ScriptedModel {
         self
     }
 
-    /// Scores each text by `judge`, which also gets the question's index. Otherwise all score 1.
+    /// Scores each text by `judge`, which also gets the question's index in its call. Otherwise all score 1.
     pub fn judge_by(&self, judge: impl Fn(&str, usize) -> f32 + Send + 'static) -> &Self {
         self.script().judge = Some(Box::new(judge));
         self
@@ -61,6 +66,23 @@ impl ScriptedModel {
         script.waiting.drain(..).for_each(Waker::wake);
     }
 
+    /// Has it pass for a model on a CPU, which is asked less at a time.
+    pub fn be_slow(&self) -> &Self {
+        self.script().is_slow = true;
+        self
+    }
+
+    /// Refuses a log of more than this many characters, as a model with a full context does.
+    pub fn limit_context(&self, characters: usize) -> &Self {
+        self.script().context = Some(characters);
+        self
+    }
+
+    /// Each log that it was asked to read ahead.
+    pub fn warmed(&self) -> Vec<String> {
+        self.script().warmed.clone()
+    }
+
     /// Each call so far, with every word of it that a real model would read.
     pub fn asked(&self) -> Vec<(Stage, String)> {
         self.script().asked.clone()
@@ -70,12 +92,33 @@ impl ScriptedModel {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn fit(&self, log: &Prompt) -> Result<(), Error> {
+        match self.script().context {
+            Some(most) if log.to_string().len() > most => Err(Error::new(
+                ErrorKind::ContextFull,
+                "the scripted context is full",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     async fn receive(&self, call: Call, extras: Vec<&Text>) -> Result<(), Error> {
+        self.fit(&call.prompt)?;
         let mut prompt = call.prompt.with(Author::User, call.request);
         extras
             .into_iter()
             .for_each(|text| prompt.push(Author::User, text.clone()));
-        self.script().asked.push((call.stage, prompt.to_string()));
+        let prompt = prompt.to_string();
+        let read = prompt.split_whitespace().count() as u64;
+        (call.meter).record(
+            call.stage,
+            Usage {
+                calls: 1,
+                read,
+                ..Usage::default()
+            },
+        );
+        self.script().asked.push((call.stage, prompt));
         future::poll_fn(|context| {
             let mut script = self.script();
             if script.held == Some(call.stage) {
@@ -92,6 +135,14 @@ impl ScriptedModel {
     }
 }
 
+fn made_up(field: &Field) -> String {
+    match &field.shape {
+        Shape::Words => format!("scripted {}", field.name),
+        Shape::OneOf(options) => options.first().cloned().unwrap_or_default(),
+        Shape::Integer | Shape::Number => "1".into(),
+    }
+}
+
 fn texts_of(field: &Field) -> [&Text; 2] {
     [&field.description, &field.stem]
 }
@@ -104,15 +155,25 @@ impl LanguageModel for ScriptedModel {
         stream: Option<Stream>,
     ) -> Answer<'_, Vec<Vec<String>>> {
         Box::pin(async move {
-            let seed = call.seed % 1000;
+            let (seed, is_reply) = (call.seed % 1000, call.stage == Stage::Candidates);
             self.receive(call, drafts.iter().flatten().flat_map(texts_of).collect())
                 .await?;
-            let queued = self.script().turns.pop_front();
-            let values = (0..drafts.len()).map(|draft| match &queued {
+            let queued = self.script().turns.pop_front_if(|_| is_reply);
+            let mut replies = (0..).map(|draft| match &queued {
                 Some(queued) => queued.get(draft).cloned().unwrap_or_default(),
                 None => ["calm".into(), format!("Line {seed}, draft {draft}.")],
             });
-            let values: Vec<Vec<String>> = values.map(Vec::from).collect();
+            let mut reply = <[String; 2]>::default();
+            let mut value = |field: &Field| match field.name.split('_').next() {
+                Some("emotion" | "tone") if is_reply => {
+                    reply = replies.next().unwrap_or_default();
+                    reply[0].clone()
+                }
+                Some("line") => reply[1].clone(),
+                _ => made_up(field),
+            };
+            let values = drafts.iter().map(|it| it.iter().map(&mut value).collect());
+            let values: Vec<Vec<String>> = values.collect();
             for (draft, values) in values.iter().enumerate() {
                 for (field, value) in values.iter().enumerate() {
                     stream.iter().for_each(|stream| stream(draft, field, value));
@@ -126,10 +187,7 @@ impl LanguageModel for ScriptedModel {
         Box::pin(async move {
             self.receive(call, fields.iter().flat_map(texts_of).collect())
                 .await?;
-            Ok(fields
-                .iter()
-                .map(|field| format!("scripted {}", field.name))
-                .collect())
+            Ok(fields.iter().map(made_up).collect())
         })
     }
 
@@ -163,6 +221,15 @@ impl LanguageModel for ScriptedModel {
             };
             Ok(texts.iter().map(scores).collect())
         })
+    }
+
+    fn warm(&self, call: Call) -> Answer<'_, ()> {
+        self.script().warmed.push(call.prompt.to_string());
+        Box::pin(future::ready(self.fit(&call.prompt)))
+    }
+
+    fn is_slow(&self) -> bool {
+        self.script().is_slow
     }
 }
 

@@ -1,6 +1,6 @@
 //! The reasoner on the scripted model.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use futures_lite::future::block_on;
 use resonant_mind::*;
@@ -48,9 +48,7 @@ fn prompts_only_grow_at_their_end_and_hold_past_decisions() {
             let newest = view.history.recollections().last().unwrap().words();
             *log = prompt[..prompt.rfind(newest).unwrap()].into();
         }
-        view.history.infer(proposal.estimate.unwrap());
-        view.history
-            .say(proposal.line, proposal.candidates[0].scores);
+        view.history.perform(&proposal);
         view.history
             .hear(tom(), Observation::of_words(format!("Question {turn}?")));
     }
@@ -134,4 +132,60 @@ fn a_full_context_drops_old_lines_and_keeps_the_goal() {
     let prompt = last_prompt(&model, Stage::Candidates);
     assert!(prompt.contains("Sell the room.") && prompt.contains("Question 11?"));
     assert!(!prompt.contains("The first words."));
+}
+
+#[test]
+fn the_paper_makes_eleven_calls_that_each_reason_first() {
+    let model = ScriptedModel::default();
+    model.queue([("calm", "One."), ("firm", "Two."), ("kind", "Three.")]);
+    let mut reasoner = Reasoner::new(Arc::new(model.clone()), Prompts::default());
+    reasoner.thinking = Thinking::Paper;
+    let proposal = block_on(reasoner.propose(mara("Well?"), drop)).unwrap();
+
+    let (stages, prompts): (Vec<_>, Vec<_>) = model.asked().into_iter().unzip();
+    assert_eq!(stages[..2], [Stage::TheoryOfMind, Stage::Candidates]);
+    assert_eq!(stages[2..], [Stage::Judges; 9]);
+    assert!(prompts.iter().all(|it| it.contains("{\"reasoning\": \"")));
+    assert_eq!(proposal.candidates[2].text, "Three.");
+    assert_eq!(
+        proposal.candidates[2].scores,
+        Some(Scores::new(0.1, 0.1, 0.1))
+    );
+}
+
+#[test]
+fn a_slow_model_settles_early_only_on_the_reply_that_all_the_scores_choose() {
+    let (mut random, mut early) = (fastrand::Rng::with_seed(8), 0);
+    for _ in 0..200 {
+        let model = ScriptedModel::default();
+        model.be_slow().queue([("", "A."), ("", "B."), ("", "C.")]);
+        let scores = Mutex::new(random.fork());
+        model.judge_by(move |_, _| scores.lock().unwrap().f32().powi(3));
+        let mut reasoner = Reasoner::new(Arc::new(model.clone()), Prompts::default());
+        reasoner.ensemble.weights = Scores::new(random.f32(), random.f32(), random.f32().powi(4));
+
+        let (tell, thoughts) = std::sync::mpsc::channel();
+        let tell = move |thought| tell.send(thought).unwrap();
+        let proposal = block_on(reasoner.propose(mara("Well?"), tell)).unwrap();
+        assert!(proposal.candidates.iter().all(|it| it.scores.is_some()));
+        for thought in thoughts {
+            if let Thought::Settled(settled) = thought {
+                assert_eq!(settled.line, proposal.line);
+                early += 1;
+            }
+        }
+    }
+    assert!(early > 50, "{early}");
+}
+
+#[test]
+fn each_stage_may_have_its_own_model() {
+    let [writer, judge] = [(); 2].map(|()| ScriptedModel::default());
+    let models =
+        ByStage::new(Arc::new(writer.clone())).with(Stage::Judges, Arc::new(judge.clone()));
+    block_on(Reasoner::new(Arc::new(models), Prompts::default()).propose(mara("Well?"), drop))
+        .unwrap();
+    let stages = |model: ScriptedModel| Vec::from_iter(model.asked().into_iter().map(|it| it.0));
+    assert_eq!(stages(writer), [Stage::TheoryOfMind, Stage::Candidates]);
+    assert_eq!(stages(judge), [Stage::Judges]);
 }

@@ -37,7 +37,8 @@ impl Endpoint {
         url.set_path(&format!("{base}/chat/completions"));
 
         let ambient = || env::var("OPENAI_API_KEY").ok();
-        let key = (settings.key.clone()).or_else(|| ambient().filter(|_| takes_ambient_key(&url)));
+        let key = (settings.key.clone())
+            .or_else(|| ambient().filter(|_| takes_ambient_key(&url, settings.is_users_choice)));
         let key = key.as_deref().unwrap_or_default().trim();
         let headers = headers(key, &settings.headers)?;
         let client = |idle_connections| {
@@ -114,10 +115,12 @@ fn secrets(key: &str, headers: &[(String, String)], url: &Url) -> Vec<String> {
     secrets
 }
 
-/// A key that nobody chose for this server must not cross the internet in the clear, nor replace
-/// the URL's own credentials.
-fn takes_ambient_key(url: &Url) -> bool {
-    (url.scheme() == "https" || is_local(url)) && !url.authority().contains('@')
+/// The environment's key goes only where its owner would expect: never across the internet in the
+/// clear, and never in place of the URL's own credentials.
+fn takes_ambient_key(url: &Url, is_users_choice: bool) -> bool {
+    (is_users_choice || url.host_str() == Some("api.openai.com"))
+        && (url.scheme() == "https" || is_local(url))
+        && !url.authority().contains('@')
 }
 
 /// Whether the host is this machine or on its private network.
@@ -145,7 +148,16 @@ mod tests {
             ("http://203.0.113.7/v1", false),
             ("https://me:password@api.example.com/v1", false),
         ] {
-            assert_eq!(takes_ambient_key(&url.parse().unwrap()), takes, "{url}");
+            assert_eq!(
+                takes_ambient_key(&url.parse().unwrap(), true),
+                takes,
+                "{url}"
+            );
+            assert!(!takes_ambient_key(&url.parse().unwrap(), false), "{url}");
         }
+        assert!(takes_ambient_key(
+            &"https://api.openai.com/v1".parse().unwrap(),
+            false
+        ));
     }
 }

@@ -2,7 +2,9 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use futures_util::FutureExt;
 use resonant_language::{EmbeddedModel, ModelChoice};
-use resonant_mind::{Author, ErrorKind, LanguageModel, Priority, Segment, Stream, Text};
+use resonant_mind::{
+    Author, ErrorKind, LanguageModel, Priority, Segment, Shape, Stream, Text, Wording,
+};
 use resonant_store::Store;
 
 use crate::{call, field};
@@ -68,21 +70,21 @@ async fn drafts_stream_differ_and_repeat_with_their_seed() {
 
 #[tokio::test]
 async fn branched_judges_agree_with_single_ones() {
-    let texts: Vec<Text> = [
+    let texts: Vec<Wording> = [
         "Snow is white.",
         "Snow is hot.",
         "Cats bark.",
         "Cats purr.",
         "Snow is white.",
     ]
-    .map(Text::from)
+    .map(Wording::from)
     .into();
-    let questions: Vec<Text> = [
+    let questions: Vec<Wording> = [
         "Is that true?",
         "Is that about animals?",
         "Is that about the weather?",
     ]
-    .map(Text::from)
+    .map(Wording::from)
     .into();
     let together = TINY
         .judge(call(""), texts.clone(), questions.clone())
@@ -96,7 +98,7 @@ async fn branched_judges_agree_with_single_ones() {
                 .unwrap()[0][0];
             assert!(
                 (alone - score).abs() < 0.05,
-                "{text} {question}: {alone} alone and {score} together"
+                "{text:?} {question:?}: {alone} alone and {score} together"
             );
         }
     }
@@ -112,6 +114,7 @@ async fn the_pool_evicts_and_only_a_prompt_that_can_never_fit_is_refused() {
     let ask = |word: &str, count| {
         let mut call = call("Now name a capital.");
         call.prompt.push(Author::User, words(word, count));
+        call.log = word.bytes().fold(0, |log, byte| log << 8 | u64::from(byte));
         TINY.fill(call, vec![field("a", "The capital of France is")])
     };
     for (index, word) in "cat dog sun sea map cup hat pen box key oak fig rye elm cat"
@@ -163,4 +166,69 @@ async fn a_players_call_goes_first_and_a_dropped_one_never_runs() {
     let mut order = order.lock().unwrap();
     order.dedup();
     assert_eq!(*order, ["player", "normal"]);
+}
+
+#[tokio::test]
+async fn a_draft_gives_way_to_a_player_and_carries_on_from_where_it_was() {
+    let (open_gate, gate) = std::sync::mpsc::channel::<()>();
+    let (gate, entered) = (Mutex::new(gate), Arc::new(tokio::sync::Notify::new()));
+    let heard = Arc::new(Mutex::new(Vec::new()));
+    let (entering, hearing) = (entered.clone(), heard.clone());
+    let counting: Stream = Arc::new(move |_, _, text| {
+        hearing.lock().unwrap().push(text.to_owned());
+        entering.notify_one();
+        gate.lock().unwrap().recv().ok();
+    });
+    let draft = vec![field("a", "One, two, three,").ending_at("\n")];
+    let mut npc = TINY.generate(call("Count to twenty."), vec![draft], Some(counting));
+    assert!((&mut npc).now_or_never().is_none());
+    entered.notified().await;
+
+    let (mut urgent, hearing) = (call("Name a capital."), heard.clone());
+    urgent.priority = Priority::Player;
+    let noting: Stream = Arc::new(move |_, _, _| hearing.lock().unwrap().push("player".into()));
+    let mut player = TINY.generate(urgent, vec![vec![field("a", "It is")]], Some(noting));
+    assert!((&mut player).now_or_never().is_none());
+    drop(open_gate);
+    player.await.unwrap();
+    assert!(npc.await.unwrap()[0][0].starts_with(" four, five, six"));
+
+    let mut heard = heard.lock().unwrap();
+    assert_eq!(heard[..2], [" four", "player"]);
+    heard.retain(|text| text != "player");
+    assert!(heard.windows(2).all(|it| it[1].starts_with(&it[0])));
+}
+
+#[tokio::test]
+async fn a_value_keeps_to_its_shape() {
+    let colours = Shape::OneOf(vec!["teal".into(), "mauve".into()]);
+    let fields = vec![
+        field("a", "The capital of France is").shaped(colours),
+        field("b", "The capital of Italy is").shaped(Shape::Integer),
+        field("c", "The number of days in a week is").shaped(Shape::Number),
+    ];
+    let values = TINY.fill(call("Tell me a fact."), fields).await.unwrap();
+    assert!(["teal", "mauve"].contains(&values[0].trim()), "{values:?}");
+    assert!(values[1].trim().parse::<i64>().is_ok(), "{values:?}");
+    assert_eq!(values[2].trim().parse(), Ok(7.));
+}
+
+#[tokio::test]
+async fn a_warmed_log_is_not_read_again() {
+    // A model of its own, which no other test evicts from.
+    let model = ModelChoice::from(EmbeddedModel::new("tiny"));
+    let model = model.load(&Store::default()).unwrap();
+    let mut call = call("Name a capital.");
+    call.prompt.push(Author::User, words("owl", 100));
+    model.warm(call.clone()).await.unwrap();
+    let warming = call.meter.total();
+    let fields = vec![field("a", "The capital of France is")];
+    assert_eq!(model.fill(call.clone(), fields).await.unwrap(), [" Paris"]);
+
+    let total = call.meter.total();
+    assert!(
+        warming.read > 100 && total.read - warming.read < 25,
+        "{total:?}"
+    );
+    assert_eq!((total.calls, total.cached), (2, warming.read));
 }

@@ -29,7 +29,9 @@ impl Reasoner {
             let sentence = text::sentences(&value).first().copied().unwrap_or_default();
             // A model that was only told the stem, and not made to continue it, may repeat it.
             let stem = field.stem.to_string();
-            let rest = sentence.strip_prefix(&stem).unwrap_or(sentence).trim();
+            let mut echoes = [&stem, stem.rsplit(", ").next().unwrap_or(&stem)].into_iter();
+            let rest = echoes.find_map(|echo| sentence.strip_prefix(echo));
+            let rest = rest.unwrap_or(sentence).trim();
             if !rest.contains(char::is_alphanumeric) {
                 return String::new();
             }
