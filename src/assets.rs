@@ -1,3 +1,5 @@
+mod picture;
+
 use std::sync::Arc;
 
 use bevy::{
@@ -13,7 +15,8 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_asset::<PersonaAsset>()
         .init_asset::<ScenarioAsset>()
         .register_asset_loader(PersonaLoader)
-        .register_asset_loader(ScenarioLoader);
+        .register_asset_loader(ScenarioLoader)
+        .add_systems(Last, picture::notice_corrections);
 }
 
 /// A [`Persona`], from a `.persona.ron` or `.persona.json` file or from code.
@@ -83,11 +86,7 @@ impl AssetLoader for PersonaLoader {
         let mut asset = PersonaAsset::from(parse::<Persona>(reader, context.path()).await?);
         if let Some(path) = asset.portrait_path() {
             let path = beside(context.path(), path);
-            // A character with a missing picture can still talk.
-            asset.picture = Some(match context.read_asset_bytes(path.clone()).await {
-                Ok(bytes) => Picture::Loaded(path.to_string(), bytes.into()),
-                Err(cause) => Picture::Unreadable(ErrorKind::BadPortrait.about(path)(cause)),
-            });
+            asset.picture = Some(picture::read(context, path).await);
         }
         Ok(asset)
     }

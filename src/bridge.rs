@@ -80,6 +80,12 @@ impl Bridge {
         async { Some(turnstile?.lock_owned().await) }
     }
 
+    /// Counts as a job until it is dropped, for work that runs on a thread of its own.
+    pub fn ticket(&self) -> Ticket {
+        self.started.fetch_add(1, Ordering::SeqCst);
+        Ticket(self.ended.clone())
+    }
+
     /// How many jobs were ever started.
     pub fn started(&self) -> u64 {
         self.started.load(Ordering::SeqCst)
@@ -153,6 +159,16 @@ impl<T> Drop for Job<T> {
 impl<T> fmt::Debug for Job<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_tuple("Job").finish_non_exhaustive()
+    }
+}
+
+/// See [`Bridge::ticket`].
+#[derive(Debug)]
+pub(crate) struct Ticket(Arc<AtomicU64>);
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        self.0.fetch_add(1, Ordering::SeqCst);
     }
 }
 

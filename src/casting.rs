@@ -3,7 +3,7 @@
 use std::{iter, path::PathBuf, sync::Arc};
 
 use bevy::{
-    asset::{AssetLoadError, AssetLoadFailedEvent, LoadState},
+    asset::{AssetLoadError, AssetLoadFailedEvent, AssetPath, LoadState},
     ecs::entity::EntityHashMap,
     platform::collections::HashSet,
     prelude::*,
@@ -36,9 +36,17 @@ const STOCK: [(&str, &[&str]); 10] = [
 pub(crate) enum Picture {
     Stock(String),
     File(PathBuf),
-    /// An asset's path and its bytes.
-    Loaded(String, Arc<[u8]>),
+    Loaded(Arc<LoadedPicture>),
     Unreadable(Error),
+}
+
+/// A picture that came through the asset server.
+#[derive(Debug, Eq, PartialEq)]
+pub(crate) struct LoadedPicture {
+    pub path: AssetPath<'static>,
+    pub bytes: Vec<u8>,
+    /// The file beside it, if there is one.
+    pub corrections: Option<Result<Vec<u8>, Error>>,
 }
 
 /// How an agent sounds and looks.

@@ -1,23 +1,31 @@
 mod animation;
 #[cfg(feature = "audio")]
 mod audio;
+mod face_pose;
 pub(crate) mod head;
+#[cfg(feature = "morph")]
+mod morph;
 mod performance;
 mod playback;
 mod reaction;
 mod texture;
+mod visibility;
 
 use bevy::{ecs::schedule::ScheduleConfigs, ecs::system::ScheduleSystem, prelude::*};
 
 #[cfg(feature = "audio")]
 pub use self::audio::{SpeechChannel, SpeechPlaybackPlugin};
+#[cfg(feature = "morph")]
+pub use self::morph::{MorphHead, MorphHeadPlugin};
 pub(crate) use self::playback::Playback;
 pub use self::{
     animation::Animation,
-    head::{Face, TalkingHead},
+    face_pose::FacePose,
+    head::{Face, FaceSettings, TalkingHead},
     performance::Performance,
     reaction::Reactive,
     texture::FaceTexturePlugin,
+    visibility::ShowsFace,
 };
 use crate::turn;
 
@@ -31,6 +39,7 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
         reaction::show,
         turn::commit,
         animation::follow_turns,
+        face_pose::sample,
     )
         .chain()
 }

@@ -37,7 +37,7 @@
 //! | --- | --- |
 //! | React to each stage of a turn | [`events`] |
 //! | Show a face on a node, a sprite or a mesh | [`TalkingHead`] |
-//! | Drive a face of your own | [`Animation`] |
+//! | Drive a face of your own | [`FacePose`], [`Animation`] |
 //! | Read what an agent makes of its partner | [`TheoryOfMind`] |
 //! | Set how much it thinks, and how it perceives | [`Reasoning`], [`Perception`] |
 //! | Bound how long it thinks, and what it costs | [`Deadline`], [`Spending`] |
@@ -57,6 +57,7 @@
 //! | `emotion` | Emotion weights from words. Without it, faces and voices are neutral |
 //! | `voice` | Speech. Without it, a line lasts as long as it takes to read |
 //! | `portrait` | Talking faces from portraits |
+//! | `morph` | `MorphHead`, which makes a 3D head talk |
 //! | `senses` | [`Perception::Media`] |
 //! | `audio` | Playback, through `bevy_kira_audio` |
 
@@ -84,6 +85,8 @@ pub use resonant_language::{EmbeddedModel, ModelChoice, ServerModel};
 pub use resonant_mind as mind;
 pub use resonant_store::{Progress, Step, Store};
 
+#[cfg(feature = "morph")]
+pub use self::express::{MorphHead, MorphHeadPlugin};
 #[cfg(feature = "audio")]
 pub use self::express::{SpeechChannel, SpeechPlaybackPlugin};
 pub use self::{
@@ -91,7 +94,10 @@ pub use self::{
     assets::{PersonaAsset, ScenarioAsset},
     commands::DialogueCommandsExt,
     conversation::{Conversation, Ended, InConversation, Members, Stalled},
-    express::{Animation, Face, FaceTexturePlugin, Performance, Reactive, TalkingHead},
+    express::{
+        Animation, Face, FacePose, FaceSettings, FaceTexturePlugin, Performance, Reactive,
+        ShowsFace, TalkingHead,
+    },
     headless::Headless,
     models::Models,
     perceive::Perception,
@@ -122,6 +128,8 @@ impl PluginGroup for ResonantMindsPlugins {
             .add(ConversationPlugin)
             .add(ReasoningDiagnosticsPlugin)
             .add(FaceTexturePlugin);
+        #[cfg(feature = "morph")]
+        let group = group.add(MorphHeadPlugin);
         #[cfg(feature = "audio")]
         let group = group.add(SpeechPlaybackPlugin);
         group
@@ -141,6 +149,7 @@ impl Plugin for ConversationPlugin {
         )
         .init_resource::<bridge::Bridge>()
         .init_resource::<failure::Reported>()
+        .init_resource::<FaceSettings>()
         .init_resource::<Models>()
         .init_resource::<PromptTemplates>()
         .init_resource::<Spending>()

@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use resonant_face::{Activity, Pose, PoseTrack};
+use resonant_face::{Activity, Gesture, Pose, PoseTrack};
 use resonant_mind::{BigFive, EmotionWeights};
 
 use super::Playback;
@@ -43,6 +43,12 @@ impl Animation {
     pub fn feel(&mut self, emotion: EmotionWeights) {
         self.track.feel(self.clock, emotion);
         self.fading = Some((emotion, self.clock + LINGER));
+    }
+
+    /// Nods or shakes the head, which takes about a second.
+    pub fn gesture(&mut self, gesture: Gesture) {
+        self.track.forget_before(self.clock);
+        self.track.gesture(self.clock, gesture);
     }
 
     pub(crate) fn clock(&self) -> f64 {

@@ -1,125 +1,136 @@
-use std::sync::Arc;
+mod cache;
+mod portrait;
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use bevy::prelude::*;
 use resonant_face::FrameSource;
-use resonant_mind::Error;
 
+use self::cache::{RigCache, Sitting};
 use super::Reactive;
-use crate::{
-    Models,
-    bridge::{self, Bridge, Job},
-    casting::{Casting, Picture},
-    failure::ReportExt,
-};
+use crate::{Models, bridge::Bridge, casting::Casting, failure::ReportExt};
 
 /// Gives an agent a face: its persona's portrait, animated and streamed into a texture.
+///
+/// Frames are drawn only while something may be showing them; see [`ShowsFace`](crate::ShowsFace).
 #[derive(Clone, Component, Debug, Default)]
 #[require(Reactive)]
 pub struct TalkingHead {
     pub(super) image: Handle<Image>,
+    /// Whether the game has asked for the texture since the last frame was due.
+    pub(super) asked: Arc<AtomicBool>,
 }
 
 impl TalkingHead {
-    /// The texture, for a UI node, a sprite or a material. It is there as soon as the component is
-    /// on an entity, and is the same handle from then on.
+    /// The texture, for a UI node, a sprite, a material or egui.
+    ///
+    /// The handle is there as soon as the component is on an entity, and stays the same. Like an
+    /// asset that is loading, the image arrives later, with the first frame.
     pub fn image(&self) -> &Handle<Image> {
+        self.asked.store(true, Ordering::Relaxed);
         &self.image
     }
 }
 
+/// How every [`TalkingHead`] is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Resource)]
+#[non_exhaustive]
+pub struct FaceSettings {
+    /// The most frames that a face gets in a second. The default is 25.
+    pub frame_rate: u32,
+    /// The side of a portrait's texture, from 64 to 2,048 pixels. The default is 512.
+    ///
+    /// Changing it rigs the portraits again and resizes their textures. UI nodes and sprites follow;
+    /// Bevy rebinds a material only when the material itself is changed.
+    pub resolution: u32,
+}
+
+impl FaceSettings {
+    /// Sets [`Self::frame_rate`].
+    #[must_use]
+    pub fn with_frame_rate(self, frame_rate: u32) -> Self {
+        Self { frame_rate, ..self }
+    }
+
+    /// Sets [`Self::resolution`].
+    #[must_use]
+    pub fn with_resolution(self, resolution: u32) -> Self {
+        Self { resolution, ..self }
+    }
+}
+
+impl Default for FaceSettings {
+    fn default() -> Self {
+        Self {
+            frame_rate: 25,
+            resolution: 512,
+        }
+    }
+}
+
 /// What draws an agent's frames. A [`TalkingHead`] gets one from the portrait, unless the game has
-/// put its own here.
+/// put its own here. Agents with the same portrait share one.
 #[derive(Clone, Component, Debug)]
 pub struct Face(pub Arc<dyn FrameSource>);
 
-/// The picture that the [`Face`] is made from.
+/// What the [`Face`] is made from.
 #[derive(Component, Debug)]
-pub(crate) struct Portrayed(Picture);
+pub(crate) struct Portrayed(Sitting);
 
-/// It gives the face, and what kept it from being animated.
+/// The agent is waiting for the face that [`Portrayed`] names.
 #[derive(Component, Debug)]
-pub(crate) struct Rigging(Job<(Option<Face>, Option<Error>)>);
+pub(crate) struct Rigging;
 
 pub(crate) fn rig(
     mut commands: Commands,
+    mut cache: Local<RigCache>,
     models: Res<Models>,
     bridge: Res<Bridge>,
+    settings: Res<FaceSettings>,
+    heads: Query<(Entity, &Casting, Option<&Portrayed>, Has<Face>), With<TalkingHead>>,
     recast: Query<
-        (Entity, &Casting, Option<&Portrayed>, Has<Face>),
+        Entity,
         (
             With<TalkingHead>,
             Or<(Changed<Casting>, Added<TalkingHead>)>,
         ),
     >,
-    rigging: Query<(Entity, &Rigging)>,
+    waiting: Query<(Entity, &Portrayed), With<Rigging>>,
 ) {
-    for (entity, Rigging(job)) in rigging {
-        let Some(outcome) = job.poll() else { continue };
-        let (face, fault) = outcome.unwrap_or_else(|error| (None, Some(error)));
-        commands.entity(entity).try_remove::<Rigging>();
-        if let Some(face) = face {
-            commands.entity(entity).try_insert(face);
+    cache.receive();
+    let mut serve = |commands: &mut Commands, entity, sitting: &Sitting| {
+        let mut agent = commands.entity(entity);
+        let Some(portrait) = cache.get_or_start(sitting, &models, &bridge) else {
+            agent.try_insert(Rigging);
+            return;
+        };
+        agent.try_remove::<Rigging>();
+        if let Some(face) = &portrait.face {
+            agent.try_insert(face.clone());
         }
-        if let Some(error) = fault {
-            commands.report_once(entity, error);
-        }
-    }
-    for (entity, Casting { picture, .. }, portrayed, has_face) in recast {
-        let due = portrayed.map_or(!has_face, |portrayed| {
-            portrayed.0 != *picture || models.is_changed()
-        });
-        if due {
-            let (models, picture) = (models.clone(), picture.clone());
-            let portrayed = Portrayed(picture.clone());
-            let job = bridge.run(bridge::blocking(move || animate(&picture, &models)));
-            commands
-                .entity(entity)
-                .try_insert((portrayed, Rigging(job)));
-        }
-    }
-}
-
-#[cfg(feature = "portrait")]
-fn animate(picture: &Picture, models: &Models) -> Result<(Option<Face>, Option<Error>), Error> {
-    use resonant_face::{Rig, StillPicture, decode_picture, stock_portrait};
-    use resonant_mind::ErrorKind;
-
-    let (name, frame) = match picture {
-        Picture::Stock(id) => (format!("stock:{id}"), stock_portrait(models.store(), id)),
-        Picture::Loaded(path, bytes) => (path.clone(), decode_picture(bytes)),
-        Picture::File(path) => {
-            let bytes =
-                std::fs::read(path).map_err(ErrorKind::BadPortrait.about(path.display()))?;
-            (path.display().to_string(), decode_picture(&bytes))
-        }
-        Picture::Unreadable(error) => return Err(error.clone()),
-    };
-    let named = |error: Error| {
-        if error.kind() == ErrorKind::BadPortrait {
-            error.about(&name)
-        } else {
-            error
+        if let Some(fault) = &portrait.fault {
+            commands.report_once(entity, fault.clone());
         }
     };
-    let frame = frame.map_err(named)?;
-    Ok(
-        match models
-            .landmarker
-            .load()
-            .and_then(|landmarker| Rig::new(&landmarker, &frame))
-        {
-            Ok(rig) => (Some(Face(Arc::new(rig))), None),
-            Err(error) => (
-                Some(Face(Arc::new(StillPicture::new(&frame)))),
-                Some(named(error)),
-            ),
-        },
-    )
-}
+    for (entity, Portrayed(sitting)) in waiting {
+        serve(&mut commands, entity, sitting);
+    }
 
-#[cfg(not(feature = "portrait"))]
-fn animate(_: &Picture, _: &Models) -> Result<(Option<Face>, Option<Error>), Error> {
-    let message =
-        "a talking head needs the cargo feature `portrait`, or a `Face` of the game's own";
-    Err(Error::new(resonant_mind::ErrorKind::ModelMissing, message))
+    let everyone = (settings.is_changed() || models.is_changed()).then(|| heads.iter());
+    let some = everyone.is_none().then(|| heads.iter_many(recast));
+    for (entity, casting, portrayed, has_face) in everyone
+        .into_iter()
+        .flatten()
+        .chain(some.into_iter().flatten())
+    {
+        let sitting = Sitting::new(&casting.picture, settings.resolution);
+        if portrayed.map_or(!has_face, |old| old.0 != sitting || models.is_changed()) {
+            serve(&mut commands, entity, &sitting);
+            commands.entity(entity).try_insert(Portrayed(sitting));
+        }
+    }
+    cache.trim();
 }

@@ -1,100 +1,134 @@
+mod painters;
+
+use std::{mem, sync::Arc};
+
 use bevy::{asset::RenderAssetUsages, prelude::*};
 use resonant_mind::Frame;
 use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 
-use super::{Animation, Face, TalkingHead};
-use crate::{
-    ResonantMindsSystems,
-    bridge::{self, Bridge, Job},
-    failure::ReportExt,
-    recording::FRAMES_A_SECOND,
+use self::painters::{Easel, Order, Painters};
+use super::{
+    Animation, Face, FaceSettings, TalkingHead,
+    visibility::{Audience, FaceShownBy, Sight},
 };
+use crate::{ResonantMindsSystems, bridge::Bridge, failure::ReportExt};
 
-/// Streams each [`TalkingHead`]'s frames into its texture.
+/// Streams each [`TalkingHead`]'s frames into its texture, as [`FaceSettings`] say.
 #[derive(Debug, Default)]
 pub struct FaceTexturePlugin;
 
 impl Plugin for FaceTexturePlugin {
     fn build(&self, app: &mut App) {
-        app.register_required_components::<TalkingHead, Drawing>()
+        app.init_resource::<Painters>()
+            .register_required_components::<TalkingHead, Drawing>()
             .add_observer(give_texture)
             .add_systems(Update, stream.in_set(ResonantMindsSystems::Present));
     }
 }
 
-/// One frame at most is being drawn, so a late frame is dropped and never queued.
 #[derive(Component, Debug, Default)]
 struct Drawing {
-    job: Option<Job<Frame>>,
+    easel: Arc<Easel>,
+    /// Whether the easel has a frame to come.
+    awaited: bool,
+    /// The last frame that was due.
     number: Option<u64>,
+    audience: Audience,
 }
 
+/// A face that is never shown gets no pixels, here or on the GPU.
 fn give_texture(
     insert: On<Insert, TalkingHead>,
     mut heads: Query<&mut TalkingHead>,
-    mut images: ResMut<Assets<Image>>,
+    images: Res<Assets<Image>>,
 ) {
     if let Ok(mut head) = heads.get_mut(insert.entity) {
-        // Starting at a portrait's size keeps the texture the same one on the GPU.
-        let mut blank = Frame::default();
-        blank.canvas(512, 512);
-        head.image = images.add(texture(blank));
+        *head = TalkingHead {
+            image: images.reserve_handle(),
+            asked: default(),
+        };
     }
 }
 
 fn stream(
     mut commands: Commands,
     bridge: Res<Bridge>,
+    painters: Res<Painters>,
+    settings: Res<FaceSettings>,
     time: Res<Time>,
+    sight: Sight,
     mut images: ResMut<Assets<Image>>,
-    heads: Query<(Entity, &TalkingHead, &Face, &Animation, &mut Drawing)>,
+    heads: Query<(
+        Entity,
+        &TalkingHead,
+        &Face,
+        &Animation,
+        Option<&FaceShownBy>,
+        &mut Drawing,
+    )>,
 ) {
-    for (entity, head, face, animation, mut drawing) in heads {
-        if let Some(job) = &drawing.job {
-            match job.poll() {
-                None => continue,
-                Some(Ok(frame)) => {
-                    if let Some(mut image) = images
-                        .get_mut(&head.image)
-                        .filter(|_| !frame.pixels().is_empty())
-                    {
-                        *image = texture(frame);
-                    }
-                }
-                Some(Err(error)) => commands.report_once(entity, error),
+    let (step, rate) = (time.delta_secs_f64(), f64::from(settings.frame_rate));
+    for (entity, head, face, animation, displays, drawing) in heads {
+        let drawing = drawing.into_inner();
+        if drawing.awaited
+            && let Some(outcome) = drawing
+                .easel
+                .collect(|frame| show(frame, &head.image, &mut images))
+        {
+            drawing.awaited = false;
+            if let Err(error) = outcome {
+                commands.report_once(entity, error);
             }
-            drawing.job = None;
         }
-        // What is drawn now is shown in the game's next frame.
-        let moment = animation.clock + time.delta_secs_f64();
-        let number = (moment * FRAMES_A_SECOND) as u64;
-        if drawing.number.replace(number) != Some(number) {
-            let (source, pose) = (face.0.clone(), animation.track.pose(moment));
-            drawing.job = Some(bridge.run(bridge::blocking(move || {
-                let mut frame = Frame::default();
-                source.draw(moment, &pose, &mut frame);
-                Ok(frame)
-            })));
+        let number = Some((animation.clock * rate) as u64);
+        if drawing.number == number || drawing.awaited && drawing.easel.is_taken() {
+            continue;
+        }
+        drawing.number = number;
+        if drawing.audience.is_watching(head, displays, &sight) {
+            // What is drawn now is shown in the game's next frame.
+            let moment = animation.clock + step;
+            let order = Order {
+                source: face.0.clone(),
+                moment,
+                pose: animation.track.pose(moment),
+                _ticket: bridge.ticket(),
+            };
+            drawing.awaited = painters.order(&drawing.easel, order);
         }
     }
 }
 
-/// The bytes move to the render world, and are not copied.
-fn texture(frame: Frame) -> Image {
-    let size = Extent3d {
-        width: frame.width(),
-        height: frame.height(),
-        ..default()
-    };
-    let (format, usage) = (
-        TextureFormat::Rgba8UnormSrgb,
-        RenderAssetUsages::RENDER_WORLD,
-    );
-    Image::new(
-        size,
+/// The texture takes the frame's buffer, and gives its old one for the next frame.
+fn show(frame: &mut Frame, handle: &Handle<Image>, images: &mut Assets<Image>) {
+    if frame.pixels().is_empty() {
+        return;
+    }
+    let (width, height) = (frame.width(), frame.height());
+    let pixels = mem::take(frame).into_pixels();
+    if let Some(mut image) = images
+        .get_mut(handle)
+        .filter(|image| image.size() == UVec2::new(width, height))
+    {
+        let old = image.data.replace(pixels);
+        *frame = old
+            .and_then(|old| Frame::from_rgba(width, height, old))
+            .unwrap_or_default();
+        return;
+    }
+    // A texture that is only in the render world would take the buffer there for good.
+    let image = Image::new(
+        Extent3d {
+            width,
+            height,
+            ..default()
+        },
         TextureDimension::D2,
-        frame.into_pixels(),
-        format,
-        usage,
-    )
+        pixels,
+        TextureFormat::Rgba8UnormSrgb,
+        RenderAssetUsages::all(),
+    );
+    images
+        .insert(handle, image)
+        .expect("a strong handle is held");
 }

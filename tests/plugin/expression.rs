@@ -23,15 +23,8 @@ fn one_texture_follows_the_speech() {
 
     let mut open_at = Vec::new();
     inn.run_until(|world| {
-        if world
-            .resource::<Assets<Image>>()
-            .get(&texture)
-            .unwrap()
-            .data
-            .as_ref()
-            .unwrap()[0]
-            > 100
-        {
+        let image = world.resource::<Assets<Image>>().get(&texture);
+        if image.is_some_and(|image| image.data.as_ref().unwrap()[0] > 100) {
             open_at.push(world.resource::<Time>().elapsed_secs());
         }
         false

@@ -3,6 +3,7 @@
 mod assets;
 mod conversation;
 mod expression;
+mod faces;
 mod failures;
 mod inn;
 mod lifecycle;

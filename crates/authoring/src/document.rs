@@ -13,16 +13,10 @@ use crate::format::Format;
 pub const MAX_BYTES: u64 = 1 << 20;
 const NEWEST_VERSION: u32 = 1;
 
-/// A [`Persona`] or a [`Scenario`].
-pub trait Document: DeserializeOwned + Serialize + sealed::Sealed {
+/// What a file holds, such as a [`Persona`] or a [`Scenario`].
+pub trait Document: DeserializeOwned + Serialize {
     /// What is wrong with it, beyond what its types catch.
     fn fault(&self) -> Option<String>;
-}
-
-mod sealed {
-    pub trait Sealed {}
-    impl Sealed for super::Persona {}
-    impl Sealed for super::Scenario {}
 }
 
 impl Document for Persona {

@@ -80,15 +80,11 @@ impl Pose {
     ///
     /// The head's turn is not among them.
     pub fn arkit(&self) -> [f32; 52] {
-        self.blend_shapes(1.)
+        self.arkit_without([false; 15])
     }
 
-    /// Like [`Self::arkit`], for a head that has shapes of its own for [`Self::visemes`].
-    pub fn arkit_without_visemes(&self) -> [f32; 52] {
-        self.blend_shapes(0.)
-    }
-
-    fn blend_shapes(&self, speech: f32) -> [f32; 52] {
+    /// Like [`Self::arkit`], for a head that has shapes of its `own` for some of [`Self::visemes`].
+    pub fn arkit_without(&self, own: [bool; 15]) -> [f32; 52] {
         let mut weights = [0.; 52];
         let mut add = |stem: &str, amount: f32| {
             for (name, weight) in ARKIT_NAMES.iter().zip(&mut weights) {
@@ -112,10 +108,13 @@ impl Pose {
                 add(name, weight * self.emotion[emotion] * left);
             }
         }
-        for (share, recipe) in self.visemes.into_iter().zip(VISEMES) {
+        for ((share, own), recipe) in self.visemes.into_iter().zip(own).zip(VISEMES) {
             for &(name, weight) in recipe {
                 let loudness = if name == "jawOpen" { self.loudness } else { 0. };
-                add(name, weight * share * speech * (1. + 0.45 * loudness));
+                add(
+                    name,
+                    weight * share * f32::from(!own) * (1. + 0.45 * loudness),
+                );
             }
         }
         // The viewer's right is the character's left.

@@ -26,3 +26,6 @@ pub use arkit::{ARKIT_NAMES, VISEME_NAMES};
 pub use portrait::*;
 pub use pose::{FrameSource, Pose};
 pub use track::{Activity, Gesture, PoseTrack};
+
+/// Added to a picture's name, it names the file that holds an artist's corrections to the fit.
+pub const CORRECTIONS_SUFFIX: &str = ".face.json";

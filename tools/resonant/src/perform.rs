@@ -5,14 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use bevy_resonant_minds::{Recording, prelude::*};
 use clap::Args;
 use hound::{SampleFormat, WavSpec, WavWriter};
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use resonant_authoring::replace_file;
 use resonant_emotion::TextAdapter;
-use resonant_face::{FrameSource, Landmarker, Pose, Rig, stock_portrait};
+use resonant_face::{Corrections, FrameSource, Landmarker, Pose, Rig, stock_portrait};
 use resonant_mind::{Audio, EmotionAdapter, Frame};
 use resonant_store::Store;
 
@@ -55,11 +55,18 @@ impl Still {
             self.out.display()
         );
         let store = Store::default();
-        let picture = match self.portrait.strip_prefix("stock:") {
-            Some(id) => stock_portrait(&store, id)?,
-            None => read_picture(self.portrait.as_ref())?,
+        let rig = match self.portrait.strip_prefix("stock:") {
+            Some(id) => {
+                let picture = stock_portrait(&store, id)?;
+                Rig::new(&Landmarker::load(&store)?, &picture)?
+            }
+            None => {
+                let path = Path::new(&self.portrait);
+                let (picture, corrections) = (read_picture(path)?, Corrections::read_beside(path)?);
+                Rig::with_corrections(&Landmarker::load(&store)?, &picture, &corrections)
+                    .map_err(|refusal| corrections.explain(refusal, path))?
+            }
         };
-        let rig = Rig::new(&Landmarker::load(&store)?, &picture).context(self.portrait)?;
         let mut frame = Frame::default();
         rig.draw(
             0.,

@@ -1,7 +1,13 @@
-use std::{array, collections::BTreeMap};
+use std::{
+    array,
+    collections::BTreeMap,
+    fmt,
+    path::{Path, PathBuf},
+};
 
 use glam::{Vec2, Vec3};
-use resonant_mind::Error;
+use resonant_authoring::Document;
+use resonant_mind::{Error, ErrorKind};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -11,6 +17,7 @@ use super::{
     pyramid::Pyramid,
     topology::{EYES, LOWER_LIP, UPPER_LIP},
 };
+use crate::CORRECTIONS_SUFFIX;
 
 const VERSION: u32 = 1;
 
@@ -58,6 +65,24 @@ pub enum FacePoint {
     Chin = 152,
 }
 
+/// As it is spelt in a file.
+impl fmt::Display for FacePoint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Document for Corrections {
+    fn fault(&self) -> Option<String> {
+        (self.version != VERSION).then(|| {
+            format!(
+                "the corrections are version {}, and only version {VERSION} is known",
+                self.version
+            )
+        })
+    }
+}
+
 impl Default for Corrections {
     fn default() -> Self {
         Self {
@@ -68,6 +93,40 @@ impl Default for Corrections {
 }
 
 impl Corrections {
+    /// The file that holds the corrections to `picture`: `mara.png.face.json` for `mara.png`.
+    pub fn path_beside(picture: &Path) -> PathBuf {
+        let mut path = picture.as_os_str().to_owned();
+        path.push(CORRECTIONS_SUFFIX);
+        path.into()
+    }
+
+    /// Reads the file beside `picture`. Most pictures have none, and get no points.
+    pub fn read_beside(picture: &Path) -> Result<Self, Error> {
+        let path = Self::path_beside(picture);
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        Ok(resonant_authoring::read(&path)?.value)
+    }
+
+    /// Adds to a rig's refusal of `picture` the picture's name, and the file to write or to mend.
+    pub fn explain(&self, refusal: Error, picture: &Path) -> Error {
+        if refusal.kind() != ErrorKind::BadPortrait {
+            return refusal;
+        }
+        let remedy = if self.points.is_empty() {
+            "to place the eyes and mouth yourself, write"
+        } else {
+            "check the points in"
+        };
+        let file = Self::path_beside(picture);
+        bad_portrait(format_args!(
+            "{}: {refusal}; {remedy} {}",
+            picture.display(),
+            file.display()
+        ))
+    }
+
     /// Puts `point` at `place`.
     #[must_use]
     pub fn with(mut self, point: FacePoint, place: [f32; 2]) -> Self {
@@ -76,15 +135,12 @@ impl Corrections {
     }
 
     pub(super) fn check(&self, picture: &Pyramid) -> Result<(), Error> {
-        if self.version != VERSION {
-            return Err(bad_portrait(format!(
-                "the corrections are version {}, and only version {VERSION} is known",
-                self.version
-            )));
+        if let Some(fault) = self.fault() {
+            return Err(bad_portrait(fault));
         }
         match (self.points.iter()).find(|(_, place)| !picture.contains(Vec2::from(**place) - 0.5)) {
             Some((point, place)) => Err(bad_portrait(format!(
-                "the correction puts {point:?} at {place:?}, outside the picture"
+                "the correction puts `{point}` at {place:?}, outside the picture"
             ))),
             None => Ok(()),
         }

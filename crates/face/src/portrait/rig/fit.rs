@@ -73,7 +73,7 @@ fn check(landmarks: &Landmarks, picture: &Pyramid) -> Result<(), Error> {
     let mouth = Survey::new(picture, landmarks, Affine2::IDENTITY).mouth_contrast();
     if landmarks.presence < LEAST_PRESENCE || mouth < LEAST_MOUTH_CONTRAST {
         return Err(bad_portrait(
-            "the face model fits this picture poorly, as it does most cartoons; corrections can place the eyes and mouth",
+            "the face model fits this picture poorly, as it does most cartoons",
         ));
     }
     Ok(())

@@ -1,0 +1,124 @@
+//! The threads that draw faces.
+
+use std::{
+    mem,
+    panic::{self, AssertUnwindSafe},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        mpsc::{self, Receiver, SyncSender},
+    },
+    thread,
+};
+
+use bevy::{prelude::*, tasks::available_parallelism};
+use resonant_face::{FrameSource, Pose};
+use resonant_mind::{Error, ErrorKind, Frame};
+
+use crate::bridge::Ticket;
+
+/// The most faces that wait for a painter.
+const QUEUE: usize = 4096;
+
+/// The threads end when this is dropped.
+#[derive(Resource)]
+pub(super) struct Painters(SyncSender<Arc<Easel>>);
+
+impl Painters {
+    /// An order that is still waiting is replaced, so a late frame is dropped and never queued.
+    /// Gives whether a frame will come.
+    pub fn order(&self, easel: &Arc<Easel>, order: Order) -> bool {
+        let mut stage = easel.stage();
+        match &mut *stage {
+            Stage::Free(frame) => {
+                if self.0.try_send(easel.clone()).is_err() {
+                    return false;
+                }
+                *stage = Stage::Waiting(mem::take(frame), order);
+            }
+            Stage::Waiting(_, stale) => *stale = order,
+            Stage::Drawing | Stage::Drawn(_) => {}
+        }
+        true
+    }
+}
+
+impl Default for Painters {
+    fn default() -> Self {
+        let (sender, receiver) = mpsc::sync_channel(QUEUE);
+        let receiver = Arc::new(Mutex::new(receiver));
+        for _ in 0..(available_parallelism() / 4).clamp(1, 4) {
+            let receiver = receiver.clone();
+            thread::Builder::new()
+                .name("resonant faces".into())
+                .spawn(move || work(&receiver))
+                .expect("a process that runs Bevy can start a thread");
+        }
+        Self(sender)
+    }
+}
+
+fn work(queue: &Mutex<Receiver<Arc<Easel>>>) {
+    let next = || queue.lock().ok()?.recv().ok();
+    while let Some(easel) = next() {
+        easel.paint();
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Order {
+    pub source: Arc<dyn FrameSource>,
+    pub moment: f64,
+    pub pose: Pose,
+    pub _ticket: Ticket,
+}
+
+/// Where one face's buffer passes between the game and a painter. Nobody draws under its lock.
+#[derive(Debug)]
+pub(super) struct Easel(Mutex<Stage>);
+
+#[derive(Debug)]
+enum Stage {
+    Free(Frame),
+    Waiting(Frame, Order),
+    Drawing,
+    Drawn(Result<Frame, Error>),
+}
+
+impl Easel {
+    /// Whether a painter has begun, so that it is too late to change the order.
+    pub fn is_taken(&self) -> bool {
+        matches!(*self.stage(), Stage::Drawing | Stage::Drawn(_))
+    }
+
+    /// Lends a finished frame to `show`, which may swap its buffer for another.
+    pub fn collect(&self, show: impl FnOnce(&mut Frame)) -> Option<Result<(), Error>> {
+        let mut stage = self.stage();
+        let Stage::Drawn(drawn) = &mut *stage else {
+            return None;
+        };
+        let outcome = drawn.as_mut().map(show).map_err(|error| error.clone());
+        *stage = Stage::Free(drawn.as_mut().map(mem::take).unwrap_or_default());
+        Some(outcome)
+    }
+
+    fn paint(&self) {
+        let Stage::Waiting(mut frame, order) = mem::replace(&mut *self.stage(), Stage::Drawing)
+        else {
+            unreachable!("an easel is queued once for each time that it starts to wait");
+        };
+        let draw = AssertUnwindSafe(|| order.source.draw(order.moment, &order.pose, &mut frame));
+        let drawn = panic::catch_unwind(draw);
+        let crashed = |_| Error::new(ErrorKind::ModelFailed, "a face crashed while it was drawn");
+        *self.stage() = Stage::Drawn(drawn.map(|()| frame).map_err(crashed));
+    }
+
+    fn stage(&self) -> MutexGuard<'_, Stage> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Default for Easel {
+    fn default() -> Self {
+        Self(Mutex::new(Stage::Free(default())))
+    }
+}
