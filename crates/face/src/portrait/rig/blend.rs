@@ -18,7 +18,8 @@ type Recipe = &'static [(Shape, f32)];
 /// far the upper and lower lid open.
 #[rustfmt::skip]
 const EMOTIONS: [(Recipe, f32, [f32; 2]); 7] = [
-    (&[(Contempt, 1.15), (Press, 0.2)], 0.35, [-0.4, -0.3]),
+    (&[(Contempt, 1.1), (Happiness, -0.12), (CornersDown, 0.55), (Sneer, 0.55), (Knit, 0.35),
+       (Press, 0.25)], 0.35, [-2.2, -0.3]),
     (&[(Sadness, 1.), (InnerBrowsUp, 0.8), (CornersDown, 0.2)], 0.5, [-0.5, 0.]),
     (&[(Happiness, 1.)], 0.45, [0., 0.]),
     (&[(Surprise, 1.05), (BrowsUp, 0.3), (Pucker, 0.2)], 0.85, [2.2, 0.4]),

@@ -29,7 +29,7 @@ pub(super) struct Lid {
     /// The same without its crease and lashes, so that make-up stays.
     unfolded: Grid<Vec4>,
     /// The closed lid's roundness and grain: across the eye, and down the lid.
-    relief: Grid<f32>,
+    relief: Grid<Vec4>,
     /// Coverage: across the eye, and down from just above the edge.
     lashes: Grid<f32>,
     lash_colour: Vec4,
@@ -67,9 +67,12 @@ impl Lid {
             let light = |step: Vec2| luma(survey.face.sample(cheek + step)) + 0.02;
             let nearby = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(|step| light(step * 2.));
             let grain = (4. * light(Vec2::ZERO) / nearby.iter().sum::<f32>())
-                .powf(1.5)
-                .clamp(0.85, 1.15);
-            (1. + highlight - underside - crease - 0.1 * u * u) * grain
+                .powf(2.2)
+                .clamp(0.8, 1.2);
+            let folds = 0.035 * (v * 34. + 2.5 * (u * 4.).sin()).sin() * smoothstep(0.9, 0.5, v);
+            let shade = (1. + highlight - underside - crease - 0.1 * u * u + folds) * grain;
+            // Skin reddens in its shadows, where plain darkening would turn it olive.
+            Vec4::from([0.75, 1.05, 1.1, 0.].map(|power| shade.powf(power)))
         });
 
         let inward = EYES[side].inward;
@@ -85,7 +88,7 @@ impl Lid {
             (0.85 * line + 0.8 * hairs).min(0.92) * smoothstep(1., 0.85, u.abs())
         });
         // A lid that was in the brow's shadow comes out into the light that the cheek has.
-        let below = outline.edges(0.5)[1] + 12.;
+        let below = outline.edges(0.5)[1] + 20.;
         let unfolded = plain.spread(Vec2::new(4., 4.)).map(|cell, colour| {
             let middle = Vec2::new(outline.left + across(cell) * outline.width, below);
             let cheek = around(middle, 4)
@@ -96,7 +99,7 @@ impl Lid {
             mix(
                 colour,
                 cheek * 0.9,
-                0.6 * shadowed * smoothstep(14., 5., cell.y / ZOOM),
+                0.45 * shadowed * smoothstep(14., 5., cell.y / ZOOM),
             )
         });
         Self {

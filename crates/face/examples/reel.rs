@@ -1,0 +1,85 @@
+//! Draws four stock people who speak in turn while their feelings change, as numbered frames.
+//!
+//! `reel FOLDER` makes the frames of the animation in the docs.
+
+use std::{env, error::Error, fs};
+
+use image::{RgbaImage, imageops};
+use resonant_face::{Activity, FrameSource, Landmarker, PoseTrack, Rig, stock_portrait};
+use resonant_mind::{
+    BigFive,
+    Emotion::{self, *},
+    Frame, SpeechRequest, Voice,
+};
+use resonant_store::Store;
+use resonant_voice::Piper;
+
+const FRAMES_A_SECOND: f64 = 25.;
+/// Who speaks, in which voice, what, and how they feel in each half of the line.
+const CAST: [(&str, &str, &str, [Emotion; 2]); 4] = [
+    (
+        "P002",
+        "kristin",
+        "You came back! Oh, you brought him.",
+        [Happiness, Contempt],
+    ),
+    (
+        "P005",
+        "john",
+        "My boat? Who moved my boat?",
+        [Surprise, Anger],
+    ),
+    (
+        "P006",
+        "cori",
+        "Please, I never meant for it to sink.",
+        [Fear, Sadness],
+    ),
+    (
+        "P007",
+        "norman",
+        "What a foul smell. I love it!",
+        [Disgust, Happiness],
+    ),
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = env::args().nth(1).ok_or("usage: reel FOLDER")?;
+    fs::create_dir_all(&folder)?;
+    let store = Store::default();
+    let (landmarker, piper) = (Landmarker::load(&store)?, Piper::new(store.clone()));
+
+    let (mut faces, mut start) = (Vec::new(), 0.2);
+    for (seed, (person, voice, text, [first, second])) in (1..).zip(CAST) {
+        let speech = piper.speak(&SpeechRequest::new(text, voice, first.into()))?;
+        let seconds = f64::from(speech.audio.seconds());
+        let mut track = PoseTrack::new(seed, BigFive::default());
+        track.act(0., Activity::Listening);
+        track.act(start, Activity::Speaking);
+        track.feel(start, first.into());
+        track.speak(start, &speech);
+        track.feel(start + seconds / 2., second.into());
+        track.act(start + seconds, Activity::Listening);
+        track.feel(start + seconds + 0.8, Neutral.into());
+        faces.push((
+            Rig::new(&landmarker, &stock_portrait(&store, person)?)?,
+            track,
+        ));
+        start += seconds;
+    }
+
+    let side = faces[0].0.resolution();
+    for number in 0..((start + 1.3) * FRAMES_A_SECOND) as u32 {
+        let time = f64::from(number) / FRAMES_A_SECOND;
+        let mut row = RgbaImage::new(side * CAST.len() as u32, side);
+        for (column, (rig, track)) in (0..).zip(&faces) {
+            let mut frame = Frame::default();
+            rig.draw(time, &track.pose(time), &mut frame);
+            let face =
+                RgbaImage::from_raw(side, side, frame.into_pixels()).ok_or("a short frame")?;
+            imageops::replace(&mut row, &face, i64::from(column * side), 0);
+        }
+        row.save(format!("{folder}/{number:03}.png"))?;
+    }
+    Ok(())
+}
