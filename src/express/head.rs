@@ -119,13 +119,12 @@ pub(crate) fn rig(
         serve(&mut commands, entity, sitting);
     }
 
-    let everyone = (settings.is_changed() || models.is_changed()).then(|| heads.iter());
-    let some = everyone.is_none().then(|| heads.iter_many(recast));
-    for (entity, casting, portrayed, has_face) in everyone
-        .into_iter()
-        .flatten()
-        .chain(some.into_iter().flatten())
-    {
+    let due = if settings.is_changed() || models.is_changed() {
+        Vec::from_iter(&heads)
+    } else {
+        Vec::from_iter(heads.iter_many(recast))
+    };
+    for (entity, casting, portrayed, has_face) in due {
         let sitting = Sitting::new(&casting.picture, settings.resolution);
         if portrayed.map_or(!has_face, |old| old.0 != sitting || models.is_changed()) {
             serve(&mut commands, entity, &sitting);

@@ -73,7 +73,11 @@ fn unbind(
     parents: Query<&ChildOf>,
     mut heads: Query<&mut MorphHead>,
 ) {
-    for entity in iter::once(insert.entity).chain(parents.iter_ancestors(insert.entity)) {
+    // Bevy takes back an entity's link to itself only after its observers have run.
+    let ancestors = parents
+        .iter_ancestors(insert.entity)
+        .take_while(|&ancestor| ancestor != insert.entity);
+    for entity in iter::once(insert.entity).chain(ancestors) {
         if let Ok(mut head) = heads.get_mut(entity) {
             head.meshes = None;
         }
