@@ -4,8 +4,7 @@ use std::{iter, path::PathBuf, sync::Arc};
 
 use bevy::{
     asset::{AssetLoadError, AssetLoadFailedEvent, AssetPath, LoadState},
-    ecs::entity::EntityHashMap,
-    platform::collections::HashSet,
+    platform::collections::{HashMap, HashSet},
     prelude::*,
 };
 use resonant_mind::{Error, ErrorKind, Identity, MemberId, derive_seed};
@@ -62,10 +61,11 @@ pub(crate) fn seat(
     bridge: Res<Bridge>,
     personas: Res<Assets<PersonaAsset>>,
     mut asset_events: MessageReader<AssetEvent<PersonaAsset>>,
-    mut agents: Query<(Entity, Ref<Agent>, &Perception, &mut Animation)>,
+    changed: Query<Entity, Or<(Changed<Agent>, (With<Agent>, Without<Member>))>>,
+    mut agents: Query<(Entity, &Agent, &Perception, &mut Animation)>,
     players: Query<(Entity, &Player), Changed<Player>>,
     members: Query<(Entity, &Member)>,
-    castings: Query<(Entity, &Casting)>,
+    castings: Query<&Casting>,
     stable_ids: Query<&StableId>,
 ) {
     let fresh: HashSet<_> = (asset_events.read())
@@ -74,14 +74,17 @@ pub(crate) fn seat(
             _ => None,
         })
         .collect();
-    let mut due: Vec<_> = (agents.iter_mut())
-        .filter(|(entity, agent, ..)| {
-            agent.is_changed() || !members.contains(*entity) || fresh.contains(&agent.persona.id())
-        })
-        .filter_map(|(entity, agent, perception, animation)| {
-            Some((entity, personas.get(&agent.persona)?, perception, animation))
-        })
-        .collect();
+    let mut due = Vec::from_iter(&changed);
+    if !fresh.is_empty() {
+        let reloaded = agents
+            .iter()
+            .filter(|it| fresh.contains(&it.1.persona.id()));
+        due.extend(reloaded.map(|it| it.0));
+    }
+    let due = due
+        .into_iter()
+        .filter_map(|it| Some((it, personas.get(&agents.get(it).ok()?.1.persona)?)));
+    let mut due = Vec::from_iter(due);
     if due.is_empty() && players.is_empty() {
         return;
     }
@@ -104,25 +107,43 @@ pub(crate) fn seat(
     }
 
     // Those who name a voice go first, so that nobody else is handed it.
-    due.sort_by_key(|(entity, persona, ..)| (persona.voice.is_none(), entity.index_u32()));
-    let mut cast: EntityHashMap<_> = castings
-        .iter()
-        .map(|(entity, casting)| (entity, casting.clone()))
-        .collect();
-    let voices = models.voices();
-    for (entity, persona, perception, mut animation) in due {
+    due.sort_by_key(|(entity, persona)| (persona.voice.is_none(), entity.index_u32()));
+    due.dedup_by_key(|(entity, _)| *entity);
+    let mut uses = Uses::default();
+    castings.iter().for_each(|casting| uses.count(casting, 1));
+    let (voices, mut to_warm) = (models.voices(), HashSet::new());
+    for (entity, persona) in due {
+        let Ok((.., &perception, mut animation)) = agents.get_mut(entity) else {
+            continue;
+        };
         let member = identify(entity, &persona.name);
-        let before = cast.remove(&entity);
-        let casting = choose(
-            persona,
-            &voices,
-            &Vec::from_iter(cast.values()),
-            before.as_ref(),
-        );
+        let before = castings.get(entity).ok();
+        before.iter().for_each(|before| uses.count(before, -1));
+        let casting = choose(persona, &voices, &uses, before);
+        uses.count(&casting, 1);
         animation.take_character(derive_seed(0, &member.id), persona.traits);
-        warm_up(&models, &bridge, &casting.voice, *perception);
-        cast.insert(entity, casting.clone());
+        to_warm.insert((casting.voice.clone(), perception));
         commands.entity(entity).try_insert((member, casting));
+    }
+    for (voice, perception) in to_warm {
+        warm_up(&models, &bridge, voice, perception);
+    }
+}
+
+/// How many agents have each voice and each stock portrait.
+#[derive(Default)]
+struct Uses(HashMap<String, i32>);
+
+impl Uses {
+    fn count(&mut self, casting: &Casting, change: i32) {
+        *self.0.entry_ref(&casting.voice).or_default() += change;
+        if let Picture::Stock(id) = &casting.picture {
+            *self.0.entry_ref(id).or_default() += change;
+        }
+    }
+
+    fn of(&self, name: &str) -> i32 {
+        self.0.get(name).copied().unwrap_or_default()
     }
 }
 
@@ -137,7 +158,7 @@ fn unused_id(name: &str, taken: &HashSet<MemberId>) -> MemberId {
 fn choose(
     persona: &PersonaAsset,
     voices: &[String],
-    others: &[&Casting],
+    uses: &Uses,
     before: Option<&Casting>,
 ) -> Casting {
     let kept_voice = before
@@ -148,25 +169,11 @@ fn choose(
         .picture()
         .or(before.map(|before| before.picture.clone()))
         .unwrap_or_else(|| {
-            let stock = STOCK.iter().map(|&(id, suited)| {
-                let picture = Picture::Stock(id.into());
-                let unsuited =
-                    voice.is_some_and(|voice| !suited.contains(&voice.to_lowercase().as_str()));
-                (
-                    (
-                        unsuited,
-                        others
-                            .iter()
-                            .filter(|other| other.picture == picture)
-                            .count(),
-                    ),
-                    picture,
-                )
+            let stock = STOCK.iter().min_by_key(|(id, suited)| {
+                let suits = |voice: &String| suited.contains(&voice.to_lowercase().as_str());
+                (!voice.is_none_or(suits), uses.of(id))
             });
-            stock
-                .min_by_key(|(rank, _)| *rank)
-                .expect("there are stock people")
-                .1
+            Picture::Stock(stock.expect("there are stock people").0.into())
         });
     let suited = STOCK
         .iter()
@@ -174,10 +181,7 @@ fn choose(
     let voice = voice.or_else(|| {
         voices.iter().min_by_key(|voice| {
             let unsuited = suited.is_some_and(|(_, suited)| !suited.contains(&voice.as_str()));
-            (
-                unsuited,
-                others.iter().filter(|other| other.voice == **voice).count(),
-            )
+            (unsuited, uses.of(voice))
         })
     });
     Casting {
@@ -186,7 +190,7 @@ fn choose(
     }
 }
 
-fn warm_up(models: &Models, bridge: &Bridge, voice_name: &str, perception: Perception) {
+fn warm_up(models: &Models, bridge: &Bridge, name: String, perception: Perception) {
     models
         .emotion
         .iter()
@@ -199,7 +203,6 @@ fn warm_up(models: &Models, bridge: &Bridge, voice_name: &str, perception: Perce
         senses.warm_up(bridge);
     }
     if let Some(voice) = models.voice.clone() {
-        let name = voice_name.to_owned();
         bridge.detach(move || drop(voice.prepare(&name)));
     }
 }
@@ -208,14 +211,15 @@ pub(crate) fn report_broken_personas(
     mut commands: Commands,
     server: Res<AssetServer>,
     mut failures: MessageReader<AssetLoadFailedEvent<PersonaAsset>>,
-    agents: Query<(Entity, &Agent, Has<Member>)>,
+    agents: Query<(Entity, &Agent)>,
+    unseated: Query<(Entity, &Agent), Without<Member>>,
 ) {
     let failed_now: HashSet<_> = failures.read().map(|failure| failure.id).collect();
-    for (entity, agent, seated) in agents {
-        // An agent whose file breaks on a hot reload keeps the persona that it had.
-        if (!seated || failed_now.contains(&agent.persona.id()))
-            && let LoadState::Failed(cause) = server.load_state(&agent.persona)
-        {
+    // An agent whose file breaks on a hot reload keeps the persona that it had.
+    let reloaded =
+        (failed_now.iter()).flat_map(|&id| agents.iter().filter(move |it| it.1.persona.id() == id));
+    for (entity, agent) in unseated.iter().chain(reloaded) {
+        if let LoadState::Failed(cause) = server.load_state(&agent.persona) {
             let own = match &*cause {
                 AssetLoadError::AssetLoaderError(loader) => {
                     loader.error().downcast_ref::<Error>().cloned()

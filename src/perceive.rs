@@ -15,7 +15,7 @@ use crate::{
 const GLANCES: usize = 8;
 
 /// How an agent takes in what others say.
-#[derive(Clone, Component, Copy, Debug, Default, Eq, PartialEq)]
+#[derive(Clone, Component, Copy, Debug, Default, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub enum Perception {
     /// It gets the exact words and the emotion that was shown. This is free, and never mishears.

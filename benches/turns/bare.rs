@@ -1,16 +1,9 @@
-//! llama.cpp with its own defaults and none of the plugin, as the measure of `plain`. It runs in a
-//! child process, because a process can start llama.cpp only once.
+//! llama.cpp with its own defaults and none of the plugin, as the measure of `plain`.
 
-use std::{
-    env, hint,
-    io::{self, BufRead, BufReader, Write},
-    num::NonZero,
-    process::{Child, Command, Stdio},
-    time::Instant,
-};
+use std::{hint, io, num::NonZero, time::Instant};
 
 use bevy::prelude::*;
-use bevy_resonant_minds::{EmbeddedModel, Store, mind::Usage};
+use bevy_resonant_minds::{EmbeddedModel, Store};
 use llama_cpp_2::{
     context::{LlamaContext, params::LlamaContextParams},
     llama_backend::LlamaBackend,
@@ -20,41 +13,7 @@ use llama_cpp_2::{
     token::LlamaToken,
 };
 
-pub const ARGUMENT: &str = "bare";
-
-pub struct Bare(Child);
-
-impl Bare {
-    pub fn start() -> Result<Self> {
-        let mut command = Command::new(env::current_exe()?);
-        command
-            .arg(ARGUMENT)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped());
-        let mut bare = Self(command.spawn()?);
-        // Loading must be over before anything is timed.
-        bare.replay(Usage::default())?;
-        Ok(bare)
-    }
-
-    /// The seconds that it takes to read and write as many tokens, after as many cached ones.
-    pub fn replay(
-        &mut self,
-        Usage {
-            cached,
-            read,
-            written,
-            ..
-        }: Usage,
-    ) -> Result<f64> {
-        let pipes = self.0.stdin.as_mut().zip(self.0.stdout.as_mut());
-        let (requests, answers) = pipes.ok_or("the child has no pipes")?;
-        writeln!(requests, "{cached} {read} {written}")?;
-        let answer = BufReader::new(answers).lines().next();
-        Ok(answer.ok_or("the child has stopped")??.parse()?)
-    }
-}
-
+/// Takes counts of cached, read and written tokens, and prints the seconds that the last two take.
 pub fn serve() -> Result {
     let mut backend = LlamaBackend::init()?;
     backend.void_logs();
@@ -67,6 +26,7 @@ pub fn serve() -> Result {
         .with_n_threads_batch(settings.threads as i32);
     let mut context = model.new_context(&backend, parameters)?;
     let mut held = 0;
+    println!();
     for request in io::stdin().lines() {
         let counts: Result<Vec<i32>, _> = request?.split(' ').map(str::parse).collect();
         let [cached, read, written] = counts?[..] else {

@@ -1,168 +1,85 @@
-//! From the end of the player's line to the first audio. The ways to think take each turn one after
-//! another, so that a noisy machine treats them alike. Each has a model of its own.
+//! From the end of the player's line to the first audio.
+//!
+//! The ways to think take each turn one after another, so that a noisy machine treats them alike.
+//! Each has a process of its own, so that none finds its work in another's cache.
 
 use std::{
-    sync::{Arc, Mutex},
-    time::Instant,
+    env,
+    io::{BufRead, BufReader, Write},
+    process::{Child, Command, Stdio},
 };
 
 use bevy::prelude::*;
-use bevy_resonant_minds::{
-    Spending, Store,
-    mind::{Error, Speech, SpeechRequest, Usage, Voice},
-    prelude::*,
-};
-use resonant_voice::Piper;
+use bevy_resonant_minds::prelude::*;
 
-use crate::{
-    bare::Bare,
-    scene::{Inn, LINES},
-};
+use crate::{contender::Lap, scene::LINES};
 
-/// Notes what had been used when it was first asked to speak, and how long it took.
-#[derive(Clone, Debug)]
-struct TimedVoice {
-    piper: Arc<Piper>,
-    spending: Spending,
-    first: Arc<Mutex<Option<(Usage, SpeechRequest, f64)>>>,
-}
+/// This program again, which prints a line when it is ready and then one for each that it reads.
+struct Helper(Child);
 
-impl Voice for TimedVoice {
-    fn names(&self) -> Vec<String> {
-        self.piper.names()
+impl Helper {
+    fn start(arguments: &[&str]) -> Result<Self> {
+        let mut command = Command::new(env::current_exe()?);
+        command
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let mut helper = Self(command.spawn()?);
+        helper.answer()?;
+        Ok(helper)
     }
 
-    fn prepare(&self, voice: &str) -> Result<(), Error> {
-        self.piper.prepare(voice)
+    fn ask(&mut self, line: &str) -> Result<String> {
+        writeln!(self.0.stdin.as_mut().ok_or("no pipe")?, "{line}")?;
+        self.answer()
     }
 
-    fn speak(&self, request: &SpeechRequest) -> Result<Speech, Error> {
-        let (usage, started) = (self.spending.total(), Instant::now());
-        let speech = self.piper.speak(request);
-        let first = (usage, request.clone(), started.elapsed().as_secs_f64());
-        self.first.lock().unwrap().get_or_insert(first);
-        speech
+    fn answer(&mut self) -> Result<String> {
+        let mut answers = BufReader::new(self.0.stdout.as_mut().ok_or("no pipe")?).lines();
+        Ok(answers.next().ok_or("a child process has stopped")??)
     }
-}
-
-#[derive(Resource)]
-struct HasSounded;
-
-struct Contender {
-    thinking: Thinking,
-    inn: Inn,
-    player: Entity,
-    voice: TimedVoice,
-    /// Sums over the turns.
-    seconds: f64,
-    inside: f64,
-    read: u64,
-    written: u64,
-    words: usize,
 }
 
 pub fn run(ways: &[Thinking]) -> Result {
-    let piper = Arc::new(Piper::new(Store::default()));
-    let contenders = ways.iter().map(|&it| Contender::new(it, piper.clone()));
+    let names = Vec::from_iter(ways.iter().map(|it| format!("{it:?}").to_lowercase()));
+    let contenders = names.iter().map(|name| Helper::start(&["contender", name]));
     let mut contenders = contenders.collect::<Result<Vec<_>>>()?;
-    let mut bare = ways
-        .contains(&Thinking::Plain)
-        .then(Bare::start)
-        .transpose()?;
-    let mut bare_seconds = 0.;
+    let (mut bare, mut bare_seconds) = (Helper::start(&["bare"])?, 0.);
+    let mut laps = Vec::from_iter(ways.iter().map(|_| Vec::new()));
     for line in LINES {
         println!("Tom: {line}");
-        for contender in &mut contenders {
-            let (usage, request) = contender.answer(line)?;
-            if let Some(bare) = bare
-                .as_mut()
-                .filter(|_| contender.thinking == Thinking::Plain)
-            {
-                bare_seconds += bare.replay(usage)?;
-                let started = Instant::now();
-                piper.speak(&request)?;
-                bare_seconds += started.elapsed().as_secs_f64();
+        for (index, contender) in contenders.iter_mut().enumerate() {
+            let lap: Lap = serde_json::from_str(&contender.ask(line)?)?;
+            println!("  {}, {:.1} s: {}", names[index], lap.seconds, lap.reply);
+            if ways[index] == Thinking::Plain {
+                let tokens = format!("{} {} {}", lap.cached, lap.read, lap.written);
+                bare_seconds += bare.ask(&tokens)?.parse::<f64>()? + lap.bare_voice;
             }
+            laps[index].push(lap);
         }
     }
 
     let turns = LINES.len() as f64;
-    let plain = contenders.iter().find(|it| it.thinking == Thinking::Plain);
+    let mean = |way: usize, of: fn(&Lap) -> f64| laps[way].iter().map(of).sum::<f64>() / turns;
+    let plain = ways.iter().position(|&way| way == Thinking::Plain);
+    let plain = plain.map_or(f64::NAN, |way| mean(way, |lap| lap.seconds));
     println!("\nMeans over {turns} turns, to the first audio");
     println!("thinking    seconds  × plain   read  written  outside  words in the reply");
-    for it in &contenders {
+    for (way, name) in names.iter().enumerate() {
+        let seconds = mean(way, |lap| lap.seconds);
         println!(
-            "{:<11} {:7.2} {:8.2} {:6.0} {:8.0} {:7.1}% {:6.0}",
-            format!("{:?}", it.thinking),
-            it.seconds / turns,
-            plain.map_or(f64::NAN, |plain| it.seconds / plain.seconds),
-            it.read as f64 / turns,
-            it.written as f64 / turns,
-            100. * (1. - it.inside / it.seconds),
-            it.words as f64 / turns,
+            "{name:<11} {seconds:7.2} {:8.2} {:6.0} {:8.0} {:7.1}% {:6.0}",
+            seconds / plain,
+            mean(way, |lap| lap.read as f64),
+            mean(way, |lap| lap.written as f64),
+            100. * (1. - mean(way, |lap| lap.inside) / seconds),
+            mean(way, |lap| lap.reply.split_whitespace().count() as f64),
         );
     }
-    if let Some(plain) = plain {
-        let (seconds, ratio) = (bare_seconds / turns, plain.seconds / bare_seconds);
-        println!("Bare llama.cpp and the voice: {seconds:.2} s. Plain is {ratio:.2} times that.");
-    }
+    let bare = bare_seconds / turns;
+    println!(
+        "Bare llama.cpp and the voice: {bare:.2} s. Plain is {:.2} times that.",
+        plain / bare
+    );
     Ok(())
-}
-
-impl Contender {
-    fn new(thinking: Thinking, piper: Arc<Piper>) -> Result<Self> {
-        let (spending, first) = default();
-        let voice = TimedVoice {
-            piper,
-            spending,
-            first,
-        };
-        let mut inn = Inn::new(Models::default().with_voice(voice.clone()))?;
-        inn.insert_resource(voice.spending.clone()).add_observer(
-            |_: On<SentenceStarted>, mut commands: Commands| commands.insert_resource(HasSounded),
-        );
-        let player = inn.guest("Mara", thinking);
-        let (seconds, inside, read, written, words) = default();
-        Ok(Self {
-            thinking,
-            inn,
-            player,
-            voice,
-            seconds,
-            inside,
-            read,
-            written,
-            words,
-        })
-    }
-
-    /// Gives what the model used before the first audio, and the sentence that was voiced.
-    fn answer(&mut self, line: &str) -> Result<(Usage, SpeechRequest)> {
-        self.inn.world_mut().remove_resource::<HasSounded>();
-        let (before, started) = (self.inn.usage(), Instant::now());
-        self.inn.say(self.player, line);
-        self.inn
-            .play_until(|world| world.contains_resource::<HasSounded>());
-        let seconds = started.elapsed().as_secs_f64();
-        // The agent finishes its line, and its upkeep, before the player speaks again.
-        self.inn.run_to_rest();
-
-        let first = self.voice.first.lock().unwrap().take();
-        let (mut usage, request, voicing) = first.ok_or("nothing was voiced")?;
-        (usage.read, usage.written) = (usage.read - before.read, usage.written - before.written);
-        usage.cached -= before.cached;
-        self.seconds += seconds;
-        self.inside += (usage.computing - before.computing).as_secs_f64() + voicing;
-        self.read += usage.read;
-        self.written += usage.written;
-
-        let world = self.inn.world_mut();
-        let memory = world
-            .query::<&bevy_resonant_minds::Memory>()
-            .single(world)?;
-        let reply = memory.recollections().last().map_or("", |it| it.words());
-        self.words += reply.split_whitespace().count();
-        println!("  {:?}, {seconds:.1} s: {reply}", self.thinking);
-        Ok((usage, request))
-    }
 }

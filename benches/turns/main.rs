@@ -10,6 +10,7 @@
 #![allow(clippy::print_stdout, reason = "a benchmark reports")]
 
 mod bare;
+mod contender;
 mod endurance;
 mod latency;
 mod scene;
@@ -39,7 +40,8 @@ fn main() -> Result {
         "silence" => ways.into_iter().try_for_each(silence::run),
         "growth" => ways.into_iter().try_for_each(endurance::growth),
         "dozen" => ways.into_iter().try_for_each(endurance::dozen),
-        bare::ARGUMENT => bare::serve(),
+        "contender" => contender::serve(ways[0]),
+        "bare" => bare::serve(),
         _ => Err("the measurements are latency, silence, growth and dozen".into()),
     }
 }

@@ -129,10 +129,7 @@ pub(super) fn show(
         let gesture = gesture(weights, is_to_a_question);
         if let Ok(mut face) = faces.get_mut(entity) {
             face.feel(EmotionWeights::NEUTRAL.mix(weights, STRENGTH));
-            let now = face.clock;
-            gesture
-                .into_iter()
-                .for_each(|it| face.track.gesture(now, it));
+            gesture.into_iter().for_each(|it| face.gesture(it));
         }
         commands.trigger(Reacted {
             entity,

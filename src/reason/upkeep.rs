@@ -41,9 +41,8 @@ enum News {
     Inferred(MemberId, Bdie),
     Summarised(Summary),
     OnlyWarmingLeft,
-    Done,
-    /// The next turn will meet the same fault and report it, unless only this work is at fault.
-    Fault(Option<Error>),
+    /// With any fault but one in warming, which the next turn will meet and report.
+    Done(Option<Error>),
 }
 
 pub(super) fn notice(
@@ -102,7 +101,7 @@ pub(super) fn start(
         let changes_the_view = has_answered || brief.view.history.needs_summary();
         let job = brief.spawn(&bridge, move |reasoner, view, outbox| async move {
             let outcome = keep_up(reasoner, view, has_answered, speaking, &outbox).await;
-            outbox.send(outcome.map_or_else(News::Fault, |()| News::Done));
+            outbox.send(News::Done(outcome.err()));
             Ok(())
         });
         (commands.entity(entity)).try_insert(Upkeep {
@@ -118,7 +117,7 @@ async fn keep_up(
     has_answered: bool,
     speaking: Option<Proposal>,
     outbox: &Outbox<News>,
-) -> Result<(), Option<Error>> {
+) -> Result<(), Error> {
     reasoner.priority = match reasoner.priority {
         Priority::Player => Priority::Normal,
         _ => Priority::Background,
@@ -144,7 +143,7 @@ async fn keep_up(
         outbox.send(News::OnlyWarmingLeft);
         let mut soon = view.clone();
         speaking.iter().for_each(|line| soon.history.perform(line));
-        if reasoner.warm_up(&soon).await.map_err(|_| None)? || is_crowded {
+        if reasoner.warm_up(&soon).await.unwrap_or(true) || is_crowded {
             return Ok(());
         }
         is_crowded = true;
@@ -166,7 +165,7 @@ pub(super) fn receive(
             commands.entity(entity).try_remove::<Upkeep>();
         }
         while let Some(news) = upkeep.job.poll() {
-            match news.unwrap_or(News::Fault(None)) {
+            match news.unwrap_or(News::Done(None)) {
                 News::Inferred(partner, estimate) => {
                     theory.0.insert(partner, estimate.clone());
                     commands.trigger(Inferred { entity, estimate });
@@ -174,12 +173,11 @@ pub(super) fn receive(
                 // The job goes on to warm the new prompts, so this must not mark them stale.
                 News::Summarised(summary) => memory.bypass_change_detection().condense(summary),
                 News::OnlyWarmingLeft => upkeep.changes_the_view = false,
-                News::Done | News::Fault(None) => {
-                    drop(commands.entity(entity).try_remove::<Upkeep>())
-                }
-                News::Fault(Some(error)) => {
+                News::Done(fault) => {
                     commands.entity(entity).try_remove::<Upkeep>();
-                    commands.report_once(entity, error);
+                    fault
+                        .into_iter()
+                        .for_each(|it| commands.report_once(entity, it));
                 }
             }
         }

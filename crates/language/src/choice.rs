@@ -93,7 +93,7 @@ impl EmbeddedModel {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         Self {
             name: name.into(),
-            context_tokens: 4096,
+            context_tokens: 6144,
             // Hyperthreads add nothing to matrix products.
             threads: (cores / 2).clamp(2, 8).min(cores),
             gpu_layers: u32::MAX,

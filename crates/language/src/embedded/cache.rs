@@ -4,10 +4,7 @@
 use std::{num::NonZero, time::Instant};
 
 use llama_cpp_2::{
-    context::{
-        LlamaContext,
-        params::{KvCacheType, LlamaContextParams},
-    },
+    context::{LlamaContext, params::LlamaContextParams},
     llama_backend::LlamaBackend,
     llama_batch::LlamaBatch,
     model::LlamaModel,
@@ -24,7 +21,7 @@ use crate::EmbeddedModel;
 /// The most branches that are open at once.
 pub(super) const MAX_BRANCHES: usize = 12;
 /// A decode cannot be aborted, so its length bounds how long a cancelled or outranked call runs on.
-const CPU_CHUNK: usize = 16;
+const CPU_CHUNK: usize = 32;
 const GPU_CHUNK: usize = 512;
 
 pub(super) struct Cache<'m> {
@@ -57,20 +54,12 @@ impl<'m> Cache<'m> {
         } else {
             CPU_CHUNK
         };
-        let chunk = std::env::var("CHUNK").map_or(chunk, |c| c.parse().unwrap());
-        let kv = if std::env::var("Q8").is_ok() {
-            KvCacheType::Q8_0
-        } else {
-            KvCacheType::F16
-        };
         let parameters = LlamaContextParams::default()
             .with_n_ctx(NonZero::new(settings.context_tokens.max(256)))
             .with_n_batch(chunk.max(SEQUENCES) as u32)
             .with_n_ubatch(chunk.max(SEQUENCES) as u32)
             .with_n_seq_max(SEQUENCES as u32)
             .with_kv_unified(true)
-            .with_type_k(kv)
-            .with_type_v(kv)
             .with_n_threads(threads)
             .with_n_threads_batch(threads);
         let context = model

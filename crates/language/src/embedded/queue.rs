@@ -89,7 +89,16 @@ pub(super) fn serve(mut engine: Engine, arrivals: &Receiver<Job>) {
             waiting: &mut waiting,
             counted_until: Instant::now(),
         };
-        if !(job.run)(&mut engine, &mut shift) {
+        let (started, before) = (Instant::now(), job.call.meter.total());
+        let is_over = (job.run)(&mut engine, &mut shift);
+        let after = job.call.meter.total();
+        tracing::debug!(
+            stage = ?job.call.stage,
+            read = after.read - before.read,
+            written = after.written - before.written,
+            seconds = started.elapsed().as_secs_f32(),
+        );
+        if !is_over {
             waiting.insert(0, job);
         }
     }

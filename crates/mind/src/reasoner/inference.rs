@@ -3,7 +3,7 @@
 use super::{EMOTION_TOKENS, ENDS_OF_AN_EMOTION, Reasoner};
 use crate::{Bdie, Error, Stage, Thinking, View, text, view::Log};
 
-const FACET_TOKENS: usize = 20;
+const FACET_TOKENS: usize = 18;
 const ENDS_OF_A_FACET: &str = ";\"\n";
 
 impl Reasoner {

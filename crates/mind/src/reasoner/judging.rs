@@ -30,7 +30,8 @@ impl Reasoner {
         let questions = (self.ensemble.weights.named().into_iter())
             .map(|(judge, _)| self.wording(&format!("judges.{judge}"), &context))
             .collect::<Result<Vec<_>, _>>()?;
-        let request = self.prompts.render("judges.request", &context)?;
+        // The same as the candidates answered, so that their stems follow it in the cache.
+        let request = self.prompts.render("reply.request", &context)?;
 
         let mut tally = Tally::new(&candidates, self.ensemble.weights);
         let mut was_certain = false;
