@@ -205,12 +205,12 @@ async fn a_value_keeps_to_its_shape() {
     let fields = vec![
         field("a", "The capital of France is").shaped(colours),
         field("b", "The capital of Italy is").shaped(Shape::Integer),
-        field("c", "The number of days in a week is").shaped(Shape::Number),
+        field("c", "The number of days in a year is").shaped(Shape::Number),
     ];
     let values = TINY.fill(call("Tell me a fact."), fields).await.unwrap();
     assert!(["teal", "mauve"].contains(&values[0].trim()), "{values:?}");
     assert!(values[1].trim().parse::<i64>().is_ok(), "{values:?}");
-    assert_eq!(values[2].trim().parse(), Ok(7.));
+    assert_eq!(values[2].trim().parse(), Ok(365.));
 }
 
 #[tokio::test]
