@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bevy::prelude::*;
+use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
 use bevy_resonant_minds::{
     ConversationPlugin, FaceTexturePlugin, Reactive, ReasoningDiagnosticsPlugin,
     mind::ScriptedModel, prelude::*,
@@ -44,6 +44,10 @@ fn main() {
                 stop.after(ResonantMindsSystems::Present),
             ),
         );
+    // Hand-overs between the executor's threads are not the plugin's time.
+    app.edit_schedule(Update, |update| {
+        update.set_executor(SingleThreadedExecutor::new());
+    });
     for _ in 0..WARM_UP_FRAMES + FRAMES {
         let started = Instant::now();
         app.update();
@@ -61,7 +65,7 @@ fn main() {
     for percentile in [50, 99, 100] {
         let lap = laps[(FRAMES - 1) * percentile / 100];
         let share = 100. * lap.div_duration_f64(FRAME);
-        println!("percentile {percentile:3}: {lap:7.0?}, {share:.2}% of a frame");
+        println!("percentile {percentile:3}: {lap:8.2?}, {share:.2}% of a frame");
     }
 }
 
