@@ -44,7 +44,7 @@ struct Options {
     /// An OpenAI-compatible server, such as http://localhost:11434/v1
     #[arg(long)]
     server: Option<String>,
-    /// plain, quick or deliberate
+    /// plain, quick, deliberate or paper
     #[arg(long, default_value = "deliberate")]
     thinking: Thinking,
     /// Record to this MP4 and open no window
