@@ -4,11 +4,21 @@ use bevy::prelude::*;
 use resonant_mind::{Bdie, History, Identity, MemberId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Animation, Perception, PersonaAsset, Reasoning};
+use crate::{Animation, Feelings, News, Perception, PersonaAsset, Reasoning, Secrets};
 
 /// A character with a mind. Put it [`InConversation`](crate::InConversation) and it talks.
 #[derive(Clone, Component, Debug)]
-#[require(Goals, Memory, TheoryOfMind, Reasoning, Perception, Animation)]
+#[require(
+    Goals,
+    Memory,
+    TheoryOfMind,
+    Feelings,
+    Secrets,
+    News,
+    Reasoning,
+    Perception,
+    Animation
+)]
 #[non_exhaustive]
 pub struct Agent {
     /// Who it is. Changes apply from its next turn.
@@ -39,7 +49,8 @@ impl Player {
 }
 
 /// The id that others remember an [`Agent`] or a [`Player`] by. Without one, the id comes from the
-/// name, so give one to characters who share a name.
+/// name, so give one to characters who share a name. An agent that has one keeps its mind while it
+/// is despawned.
 #[derive(Clone, Component, Debug)]
 pub struct StableId(pub MemberId);
 
@@ -48,6 +59,9 @@ pub struct StableId(pub MemberId);
 pub struct Member(pub(crate) Identity);
 
 /// What an agent wants now, besides its persona's own goals. No other agent sees these.
+///
+/// A goal may end with a private limit, as in `Rent the room for 12 silver. [at least 8]`, or
+/// `[at most 8]`. The agent is told only whether an offer is enough.
 #[derive(Clone, Component, Debug, Default, Deref, DerefMut)]
 pub struct Goals(pub Vec<String>);
 
@@ -58,12 +72,14 @@ impl From<&str> for Goals {
 }
 
 /// What an agent has heard and said. It lasts from one conversation to the next.
-#[derive(Clone, Component, Debug, Default, Deref, DerefMut, Deserialize, Serialize)]
+#[derive(Clone, Component, Debug, Default, Deref, DerefMut, Deserialize, PartialEq, Serialize)]
+#[serde(transparent)]
 pub struct Memory(History);
 
 /// An agent's latest estimate of each partner's mind. It changes only when an estimate does, so it
 /// works with [`Changed`].
-#[derive(Clone, Component, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Component, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(transparent)]
 pub struct TheoryOfMind(pub(crate) BTreeMap<MemberId, Bdie>);
 
 impl TheoryOfMind {

@@ -5,6 +5,7 @@ use crate::{
     Ended, InConversation, Player,
     conversation::Floor,
     events::Failed,
+    express::Playback,
     failure,
     turn::{self, Approved, CurrentTurn, Turn, UnderReview},
 };
@@ -27,6 +28,10 @@ pub trait DialogueCommandsExt: sealed::Sealed {
     /// Agents' authored lines that were waiting are dropped. Where there is a player, agents then
     /// wait for the next line; among themselves they carry on.
     fn interrupt(&mut self) -> &mut Self;
+
+    /// Jumps to the end of the line that is being spoken in this conversation, or in this member's.
+    /// All of it counts as heard.
+    fn skip(&mut self) -> &mut Self;
 }
 
 mod sealed {
@@ -89,6 +94,17 @@ impl DialogueCommandsExt for EntityWorldMut<'_> {
         });
         self
     }
+
+    fn skip(&mut self) -> &mut Self {
+        let conversation = self.get::<InConversation>().map_or(self.id(), |it| it.0);
+        self.world_scope(|world| {
+            let turn = world.get::<CurrentTurn>(conversation).map(|turn| **turn);
+            if let Some(mut playback) = turn.and_then(|turn| world.get_mut::<Playback>(turn)) {
+                playback.skip();
+            }
+        });
+        self
+    }
 }
 
 fn with_line<'a, 'w>(
@@ -145,6 +161,12 @@ impl DialogueCommandsExt for EntityCommands<'_> {
     fn interrupt(&mut self) -> &mut Self {
         self.queue_silenced(|mut member: EntityWorldMut| {
             member.interrupt();
+        })
+    }
+
+    fn skip(&mut self) -> &mut Self {
+        self.queue_silenced(|mut member: EntityWorldMut| {
+            member.skip();
         })
     }
 }

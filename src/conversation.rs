@@ -1,13 +1,17 @@
+mod seating;
+
 use std::{
     collections::VecDeque,
     hash::{BuildHasher, RandomState},
 };
 
-use bevy::{ecs::system::SystemParam, platform::time::Instant, prelude::*};
-use resonant_mind::{Line, Proposal, Scenario};
+use bevy::{ecs::entity::EntityHashMap, platform::time::Instant, prelude::*};
+use resonant_mind::{Line, Scenario};
+use serde::{Deserialize, Serialize};
 
+pub(crate) use self::seating::Seating;
 use crate::{
-    Agent, Member, Player,
+    Agent, Member,
     perceive::Hearing,
     reason::Forethought,
     turn::{Approved, CurrentTurn, Turn, TurnIn},
@@ -15,7 +19,7 @@ use crate::{
 
 /// A scene in which [`Members`] take turns to speak.
 ///
-/// Agents among themselves start at once, with the first who joined. Where there is a [`Player`],
+/// Agents among themselves start at once, with the first who joined. Where there is a [`Player`](crate::Player),
 /// they wait for a line, unless [`Conversation::opener`] says otherwise.
 #[derive(Clone, Component, Debug)]
 #[require(Floor)]
@@ -64,9 +68,10 @@ impl Conversation {
     }
 
     /// How it ends, if `line` is its `turns`th.
-    pub(crate) fn ending(&self, line: &Line, turns: u32) -> Option<Ended> {
+    pub(crate) fn ending(&self, line: &Line, turns: u32, members: &Members) -> Option<Ended> {
         let is_out_of_turns = self.max_turns.is_some_and(|most| turns >= most);
-        (line.farewell.then_some(Ended::Farewell)).or(is_out_of_turns.then_some(Ended::OutOfTurns))
+        ((line.farewell && members.len() <= 2).then_some(Ended::Farewell))
+            .or(is_out_of_turns.then_some(Ended::OutOfTurns))
     }
 }
 
@@ -76,7 +81,7 @@ impl From<&Scenario> for Conversation {
     }
 }
 
-/// Puts an [`Agent`] or a [`Player`] in a [`Conversation`].
+/// Puts an [`Agent`] or a [`Player`](crate::Player) in a [`Conversation`].
 #[derive(Clone, Component, Copy, Debug, Eq, PartialEq)]
 #[relationship(relationship_target = Members)]
 pub struct InConversation(pub Entity);
@@ -87,10 +92,10 @@ pub struct InConversation(pub Entity);
 pub struct Members(Vec<Entity>);
 
 /// Marks a [`Conversation`] that is over. Remove it to carry on.
-#[derive(Clone, Component, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Component, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 #[non_exhaustive]
 pub enum Ended {
-    /// Someone took leave.
+    /// One of the last two took leave. From a larger company, they just go.
     Farewell,
     /// [`Conversation::max_turns`] were spoken.
     OutOfTurns,
@@ -110,6 +115,8 @@ pub(crate) struct Floor {
     pub failures: u32,
     /// Who spoke last, and who is expected to answer.
     pub last: Option<(Entity, Option<Entity>)>,
+    /// The number of each member's latest line.
+    pub spoke_at: EntityHashMap<u32>,
     /// When the last line ended.
     pub silent_since: Option<Instant>,
     /// Authored lines that wait for the floor.
@@ -118,54 +125,6 @@ pub(crate) struct Floor {
     pub is_held: bool,
     /// The answer to the last line, if it was begun early.
     pub forethought: Option<Forethought>,
-}
-
-/// Knows who is present, and who speaks after whom.
-#[derive(SystemParam)]
-pub(crate) struct Seating<'w, 's> {
-    seated: Query<'w, 's, (&'static Member, Has<Player>)>,
-}
-
-impl Seating<'_, '_> {
-    /// Who has to answer a line. Agents go round in order unless the game addresses one, or two of
-    /// them would talk over a third for ever.
-    pub fn expected(&self, members: &Members, proposal: &Proposal) -> Option<Entity> {
-        members.iter().find(|&member| {
-            self.seated.get(member).is_ok_and(|(identity, is_player)| {
-                Some(&identity.id) == proposal.line.addressee.as_ref()
-                    && (is_player || proposal.chosen.is_none())
-            })
-        })
-    }
-
-    /// Whose turn follows `speaker`'s.
-    pub fn after(
-        &self,
-        members: &Members,
-        speaker: Entity,
-        expected: Option<Entity>,
-    ) -> Option<Entity> {
-        let present = self.present(members);
-        let next = present
-            .iter()
-            .position(|&it| it == speaker)
-            .map_or(0, |at| at + 1);
-        let in_order = present.get(next).or(present.first()).copied();
-        expected.filter(|it| present.contains(it)).or(in_order)
-    }
-
-    pub fn is_player(&self, member: Entity) -> bool {
-        self.seated
-            .get(member)
-            .is_ok_and(|(_, is_player)| is_player)
-    }
-
-    fn present(&self, members: &Members) -> Vec<Entity> {
-        members
-            .iter()
-            .filter(|&it| self.seated.contains(it))
-            .collect()
-    }
 }
 
 pub(crate) fn give_floor(
@@ -187,7 +146,7 @@ pub(crate) fn give_floor(
             _ if has_player && floor.is_held => None,
             None if has_player => conversation.opener,
             None => conversation.opener.or(present.first().copied()),
-            Some((speaker, expected)) => seating.after(members, speaker, expected),
+            Some((speaker, expected)) => seating.after(members, &floor, speaker, expected),
         };
         let next = next.filter(|&next| !seating.is_player(next) && present.contains(&next));
         // One who has only just been spawned is seated next frame.

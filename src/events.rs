@@ -7,6 +7,7 @@ use resonant_face::Gesture;
 use resonant_mind::{Bdie, EmotionWeights, Error, Line, Observation, Proposal};
 
 use crate::Performance;
+pub use crate::actions::{Acted, Intends};
 
 /// An agent has heard and seen someone's line.
 #[derive(Clone, Debug, EntityEvent)]
@@ -119,6 +120,16 @@ pub struct LineFinished {
     pub spoken: String,
     /// Whether it was cut short.
     pub interrupted: bool,
+}
+
+/// A secret's own rule has released it, so the agent may now tell it.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct SecretReleased {
+    /// The agent.
+    pub entity: Entity,
+    /// The secret's id.
+    pub id: String,
 }
 
 /// A conversation is over.

@@ -17,7 +17,6 @@ use bevy::{ecs::schedule::ScheduleConfigs, ecs::system::ScheduleSystem, prelude:
 pub use self::audio::{SpeechChannel, SpeechPlaybackPlugin};
 #[cfg(feature = "morph")]
 pub use self::morph::{MorphHead, MorphHeadPlugin};
-pub(crate) use self::playback::Playback;
 pub use self::{
     animation::Animation,
     face_pose::FacePose,
@@ -27,7 +26,8 @@ pub use self::{
     texture::FaceTexturePlugin,
     visibility::ShowsFace,
 };
-use crate::turn;
+pub(crate) use self::{playback::Playback, reaction::Reacting};
+use crate::{is_playing, turn};
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     (
@@ -35,7 +35,7 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
         playback::prepare,
         playback::voice,
         reaction::start,
-        playback::play,
+        playback::play.run_if(is_playing),
         reaction::show,
         turn::commit,
         animation::follow_turns,

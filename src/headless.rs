@@ -2,6 +2,7 @@ use std::{fmt, thread, time::Duration};
 
 use bevy::{
     asset::{LoadState, RecursiveDependencyLoadState, UntypedAssetId},
+    ecs::schedule::SingleThreadedExecutor,
     prelude::*,
     time::TimeUpdateStrategy,
 };
@@ -59,6 +60,10 @@ impl Headless {
             .insert_resource(ThinkAhead(false))
             .add_plugins((MinimalPlugins, assets, ConversationPlugin));
         app.world_mut().resource_mut::<Bridge>().keep_order();
+        // The systems are tiny, and handing them between threads would take cores from the models.
+        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        }
         Self {
             app,
             calm_updates: 0,
@@ -89,7 +94,7 @@ impl Headless {
     }
 
     /// Runs until nothing more will happen without the game: every conversation has ended, has
-    /// stalled, or waits for a player or a review.
+    /// stalled, or waits for a player or a review; or the game is paused.
     pub fn run_to_rest(&mut self) {
         self.run_until(|_| false);
     }
@@ -137,11 +142,12 @@ impl Headless {
 
     fn has_turns(&mut self) -> bool {
         let world = self.world_mut();
-        world
-            .query_filtered::<(), (With<Turn>, Without<UnderReview>)>()
-            .iter(world)
-            .next()
-            .is_some()
+        !world.resource::<Time<Virtual>>().is_paused()
+            && world
+                .query_filtered::<(), (With<Turn>, Without<UnderReview>)>()
+                .iter(world)
+                .next()
+                .is_some()
     }
 }
 

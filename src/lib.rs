@@ -41,6 +41,9 @@
 //! | Read what an agent makes of its partner | [`TheoryOfMind`] |
 //! | Set how much it thinks, and how it perceives | [`Reasoning`], [`Perception`] |
 //! | Bound how long it thinks, and what it costs | [`Deadline`], [`Spending`] |
+//! | Tell it what is so, and what it may reveal | [`Facts`], [`Lore`], [`News`], [`Secrets`] |
+//! | Let it change the world | [`Actions`] |
+//! | Save and load | [`SavedMinds`] |
 //! | Check a line before it is spoken | [`NeedsReview`] |
 //! | Choose a model, a server or the model folder | [`Models`] |
 //! | Test your game's dialogue | [`Headless`], [`mind::ScriptedModel`] |
@@ -61,6 +64,7 @@
 //! | `senses` | [`Perception::Media`] |
 //! | `audio` | Playback, through `bevy_kira_audio` |
 
+mod actions;
 mod agent;
 mod assets;
 mod bridge;
@@ -71,10 +75,12 @@ pub mod events;
 mod express;
 mod failure;
 mod headless;
+mod inner_life;
 mod models;
 mod perceive;
 mod reason;
 mod recording;
+mod save;
 mod spending;
 mod transcript;
 mod turn;
@@ -84,12 +90,14 @@ pub use resonant_face as face;
 pub use resonant_language::{EmbeddedModel, ModelChoice, ServerModel};
 pub use resonant_mind as mind;
 pub use resonant_store::{Progress, Step, Store};
+pub use schemars;
 
 #[cfg(feature = "morph")]
 pub use self::express::{MorphHead, MorphHeadPlugin};
 #[cfg(feature = "audio")]
 pub use self::express::{SpeechChannel, SpeechPlaybackPlugin};
 pub use self::{
+    actions::Actions,
     agent::{Agent, Goals, Member, Memory, Player, StableId, TheoryOfMind},
     assets::{PersonaAsset, ScenarioAsset},
     commands::DialogueCommandsExt,
@@ -99,10 +107,12 @@ pub use self::{
         ShowsFace, TalkingHead,
     },
     headless::Headless,
+    inner_life::{Facts, Feelings, KnowsSecrets, Lore, News, Secrets},
     models::Models,
     perceive::Perception,
     reason::{Deadline, NeedsReview, PromptTemplates, Reasoning, ThinkAhead},
     recording::Recording,
+    save::SavedMinds,
     spending::{ReasoningDiagnosticsPlugin, Spending},
     transcript::{ListenerRecord, Seconds, Transcript, TurnRecord},
 };
@@ -112,9 +122,10 @@ pub mod prelude {
     pub use resonant_mind::{Emotion, EmotionWeights, ErrorKind, Line, Persona, Thinking};
 
     pub use crate::{
-        Agent, Conversation, DialogueCommandsExt, EmbeddedModel, Ended, Goals, InConversation,
-        Member, Members, Models, Perception, PersonaAsset, Player, Reasoning, ResonantMindsPlugins,
-        ResonantMindsSystems, ServerModel, Stalled, TalkingHead, TheoryOfMind, events::*,
+        Actions, Agent, Conversation, DialogueCommandsExt, EmbeddedModel, Ended, Facts, Feelings,
+        Goals, InConversation, Lore, Member, Members, Models, News, Perception, PersonaAsset,
+        Player, Reasoning, ResonantMindsPlugins, ResonantMindsSystems, SavedMinds, Secrets,
+        ServerModel, Stalled, TalkingHead, TheoryOfMind, events::*,
     };
 }
 
@@ -154,7 +165,13 @@ impl Plugin for ConversationPlugin {
         .init_resource::<PromptTemplates>()
         .init_resource::<Spending>()
         .init_resource::<ThinkAhead>()
-        .add_plugins((assets::plugin, transcript::plugin, recording::plugin))
+        .add_plugins((
+            assets::plugin,
+            transcript::plugin,
+            recording::plugin,
+            save::plugin,
+        ))
+        .add_observer(actions::report_faults)
         .add_systems(
             Update,
             (
@@ -162,12 +179,13 @@ impl Plugin for ConversationPlugin {
                     models::adopt,
                     casting::seat,
                     casting::report_broken_personas,
+                    inner_life::release_secrets,
                     turn::abandon,
                     express::head::rig,
                 )
                     .chain()
                     .in_set(Prepare),
-                (perceive::overhear, perceive::receive)
+                (perceive::overhear, perceive::receive, perceive::meet)
                     .chain()
                     .in_set(Perceive),
                 reason::systems().in_set(Reason),
@@ -175,6 +193,11 @@ impl Plugin for ConversationPlugin {
             ),
         );
     }
+}
+
+/// Pausing virtual time pauses the scene. Models go on thinking.
+fn is_playing(time: Res<Time<Virtual>>) -> bool {
+    !time.is_paused()
 }
 
 /// The stages of the loop, which run in this order in [`Update`].

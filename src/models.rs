@@ -8,7 +8,8 @@ use std::{
 use bevy::prelude::*;
 use resonant_language::ModelChoice;
 use resonant_mind::{
-    ByStage, EmotionAdapter, EmotionWeights, Error, LanguageModel, Senses, Stage, Voice,
+    ByStage, Embedder, EmotionAdapter, EmotionWeights, Error, LanguageModel, Recall, Senses, Stage,
+    Voice,
 };
 use resonant_store::{Progress, Store};
 
@@ -36,6 +37,7 @@ pub struct Models {
     shelf: Shelf,
     pub(crate) language: Language,
     pub(crate) emotion: Option<Lazy<dyn EmotionAdapter>>,
+    recall: Option<Lazy<Recall>>,
     pub(crate) voice: Option<Arc<dyn Voice>>,
     pub(crate) senses: Option<Lazy<dyn Senses>>,
     #[cfg(feature = "portrait")]
@@ -52,19 +54,21 @@ impl Models {
                 stages: Vec::new(),
             },
             emotion: None,
+            recall: None,
             voice: None,
             senses: None,
             #[cfg(feature = "portrait")]
             landmarker: shelf.lazy(|store| resonant_face::Landmarker::load(store).map(Arc::new)),
             shelf,
         };
+        #[cfg(feature = "emotion")]
+        let adapter =
+            (models.shelf).lazy(|store| resonant_emotion::TextAdapter::load(store).map(Arc::new));
         Self {
             #[cfg(feature = "emotion")]
-            emotion: Some(
-                models
-                    .shelf
-                    .lazy(|store| Ok(Arc::new(resonant_emotion::TextAdapter::load(store)?) as _)),
-            ),
+            emotion: Some(adapter.map(|adapter| adapter as _)),
+            #[cfg(feature = "emotion")]
+            recall: Some(adapter.map(|adapter| Arc::new(Recall::new(adapter)))),
             #[cfg(feature = "voice")]
             voice: Some(Arc::new(resonant_voice::Piper::new(models.store().clone()))),
             #[cfg(feature = "senses")]
@@ -77,10 +81,10 @@ impl Models {
         }
     }
 
-    /// Only this language model: no voice, no emotion weights and no senses.
+    /// Only this language model: no voice, no emotion weights, no embeddings and no senses.
     pub fn text_only(model: impl LanguageModel + 'static) -> Self {
         let mut models = Self::default().with_language_model(model).without_voice();
-        (models.emotion, models.senses) = (None, None);
+        (models.emotion, models.recall, models.senses) = (None, None, None);
         models
     }
 
@@ -124,6 +128,13 @@ impl Models {
     #[must_use]
     pub fn with_emotion_adapter(mut self, adapter: impl EmotionAdapter + 'static) -> Self {
         self.emotion = Some(self.shelf.ready(Arc::new(adapter)));
+        self
+    }
+
+    /// Finds lore and old lines with an embedder of your own.
+    #[must_use]
+    pub fn with_embedder(mut self, embedder: impl Embedder + 'static) -> Self {
+        self.recall = Some(self.shelf.ready(Arc::new(Recall::new(Arc::new(embedder)))));
         self
     }
 
@@ -173,6 +184,17 @@ impl Models {
     /// Whether a model is being downloaded or read into memory.
     pub fn is_loading(&self) -> bool {
         self.shelf.loading.load(Ordering::Relaxed) > 0
+    }
+
+    /// It goes by words alone if the embedder cannot load, which reading an emotion will report.
+    pub(crate) async fn recall(&self) -> Recall {
+        match &self.recall {
+            Some(recall) => recall
+                .get()
+                .await
+                .map_or_else(|_| default(), |it| (*it).clone()),
+            None => default(),
+        }
     }
 
     /// Without an adapter or words, the weights are neutral.

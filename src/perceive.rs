@@ -3,11 +3,12 @@ use resonant_face::Pose;
 use resonant_mind::{Audio, EmotionWeights, Frame, Identity, Line, Media, Observation};
 
 use crate::{
-    Member, Members, Memory, Models, Performance, ThinkAhead,
+    InConversation, Member, Members, Memory, Models, Performance, ThinkAhead,
     bridge::{self, Bridge, Job},
     events::Perceived,
     express::Playback,
     failure::ReportExt,
+    reason::Upkeep,
     turn::{Approved, Turn, TurnIn},
 };
 
@@ -33,6 +34,7 @@ pub(crate) struct Utterance {
     identity: Identity,
     words: String,
     shown: String,
+    whispered: bool,
     weights: EmotionWeights,
     performances: Vec<Performance>,
 }
@@ -50,6 +52,7 @@ impl Utterance {
             identity: identity.clone(),
             words: line.text.clone(),
             shown: line.shown.clone(),
+            whispered: line.whispered,
             weights: playback.weights(),
             performances,
         }
@@ -58,7 +61,7 @@ impl Utterance {
     fn observed_directly(&self) -> Observation {
         let mut observation = Observation::of_words(&self.words);
         observation.emotion.clone_from(&self.shown);
-        observation.weights = self.weights;
+        (observation.weights, observation.whispered) = (self.weights, self.whispered);
         observation
     }
 
@@ -128,6 +131,11 @@ impl Hearing {
         (self.sensing.is_none()).then_some((&self.identity, &self.observation))
     }
 
+    /// Puts the line in `memory` as it is perceived so far.
+    pub fn enter(&self, memory: &mut Memory) {
+        memory.hear(self.identity.clone(), self.observation.clone());
+    }
+
     fn poll(&mut self, listener: Entity, commands: &mut Commands) {
         match self.sensing.as_ref().and_then(Job::poll) {
             Some(Ok(observation)) => self.observation = observation,
@@ -138,20 +146,40 @@ impl Hearing {
     }
 }
 
+/// The agent has made no estimate from the last line that it heard.
+#[derive(Component, Debug)]
+pub(crate) struct Unestimated;
+
 #[derive(SystemParam)]
 pub(crate) struct Ears<'w, 's> {
     models: Res<'w, Models>,
     bridge: Res<'w, Bridge>,
-    listeners: Query<'w, 's, &'static Perception>,
+    listeners: Query<'w, 's, (&'static Member, &'static Perception)>,
 }
 
 impl Ears<'_, '_> {
-    /// Starts perceiving, if `listener` is an agent other than the speaker.
-    pub fn hear(&self, listener: Entity, utterance: &Utterance) -> Option<Hearing> {
-        let perception = self.listeners.get(listener).ok();
-        let perception = perception.filter(|_| listener != utterance.speaker)?;
+    /// The agents among `members` who hear `speaker` say `line`.
+    pub fn audience(&self, members: &Members, speaker: Entity, line: &Line) -> Vec<Entity> {
+        let hears = |&it: &Entity| {
+            self.listeners
+                .get(it)
+                .is_ok_and(|it| line.reaches(&it.0.id))
+        };
+        members
+            .iter()
+            .filter(|&it| it != speaker)
+            .filter(hears)
+            .collect()
+    }
+
+    /// Starts perceiving.
+    pub fn hear(&self, listener: Entity, utterance: &Utterance) -> Hearing {
+        let perception = self
+            .listeners
+            .get(listener)
+            .map_or_else(|_| default(), |it| *it.1);
         let senses = self.models.senses.clone();
-        let senses = senses.filter(|_| *perception == Perception::Media && utterance.has_media());
+        let senses = senses.filter(|_| perception == Perception::Media && utterance.has_media());
         let sensing = senses.map(|senses| {
             let heard = utterance.clone();
             self.bridge.run(bridge::blocking(move || {
@@ -161,15 +189,16 @@ impl Ears<'_, '_> {
                 if media.audio.is_none() {
                     observation.speech = heard.words;
                 }
+                observation.whispered = heard.whispered;
                 Ok(observation)
             }))
         });
-        Some(Hearing {
+        Hearing {
             speaker: utterance.speaker,
             identity: utterance.identity.clone(),
             observation: utterance.observed_directly(),
             sensing,
-        })
+        }
     }
 }
 
@@ -186,9 +215,8 @@ pub(crate) fn overhear(
         if think_ahead.0
             && turn.overheard.is_empty()
             && let Ok(members) = conversations.get(conversation)
-            && members
-                .iter()
-                .any(|it| it != turn.speaker && ears.listeners.contains(it))
+            && let audience = ears.audience(members, turn.speaker, &proposal.line)
+            && !audience.is_empty()
             && let Ok(identity) = identities.get(turn.speaker)
             && let Some(performances) = playback.rehearse(&proposal.line.text)
         {
@@ -199,9 +227,9 @@ pub(crate) fn overhear(
                 playback,
                 performances,
             );
-            let hearings = members
-                .iter()
-                .filter_map(|it| Some((it, ears.hear(it, &utterance)?)));
+            let hearings = audience
+                .into_iter()
+                .map(|it| (it, ears.hear(it, &utterance)));
             turn.overheard = hearings.collect();
         }
         for (listener, hearing) in &mut turn.overheard {
@@ -216,15 +244,46 @@ pub(crate) fn receive(
 ) {
     for (entity, mut hearing, mut memory) in listeners {
         hearing.poll(entity, &mut commands);
-        let Some((identity, observation)) = hearing.observed() else {
+        let Some((_, observation)) = hearing.observed() else {
             continue;
         };
-        memory.hear(identity.clone(), observation.clone());
-        commands.entity(entity).try_remove::<Hearing>();
+        hearing.enter(&mut memory);
+        commands
+            .entity(entity)
+            .try_remove::<Hearing>()
+            .try_insert(Unestimated);
         commands.trigger(Perceived {
             entity,
             speaker: hearing.speaker,
             observation: observation.clone(),
         });
+    }
+}
+
+/// Turns each agent's memory to the thread that it shares with its company.
+pub(crate) fn meet(
+    mut commands: Commands,
+    agents: Query<(Entity, &InConversation, &mut Memory), Without<Hearing>>,
+    conversations: Query<Ref<Members>>,
+    identities: Query<Ref<Member>>,
+) {
+    for (entity, &InConversation(conversation), mut memory) in agents {
+        let Ok(members) = conversations.get(conversation) else {
+            continue;
+        };
+        let others = || identities.iter_many(members.iter().filter(|&it| it != entity));
+        let is_due =
+            members.is_changed() || memory.is_changed() || others().any(|it| it.is_added());
+        if is_due
+            && memory
+                .bypass_change_detection()
+                .meet(others().map(|it| it.id.clone()))
+        {
+            memory.set_changed();
+            // A summary that is under way is of the other thread.
+            commands
+                .entity(entity)
+                .try_remove::<(Upkeep, Unestimated)>();
+        }
     }
 }

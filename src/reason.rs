@@ -15,24 +15,27 @@ use resonant_mind::{Ensemble, Error, MemberId, Prompts, Proposal, Thinking, Thou
 pub(crate) use self::{
     ahead::Forethought,
     minds::{Brief, Minds},
+    upkeep::Upkeep,
 };
 pub use self::{ahead::ThinkAhead, deadline::Deadline};
 use crate::{
-    Stalled, TheoryOfMind,
-    bridge::{Bridge, Job},
+    Stalled, TheoryOfMind, actions,
+    bridge::{self, Bridge, Job},
     conversation::{self, Floor},
     events::{Drafted, Failed, Inferred, Proposed},
     failure::{self, ReportExt},
+    is_playing,
+    perceive::Unestimated,
     turn::{Approved, Settled, Turn, TurnIn, UnderReview},
 };
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     (
         upkeep::receive,
-        conversation::give_floor,
+        conversation::give_floor.run_if(is_playing),
         start,
         receive,
-        deadline::enforce,
+        deadline::enforce.run_if(is_playing),
         upkeep::notice,
         upkeep::start,
         ahead::think,
@@ -102,7 +105,11 @@ enum Step {
 impl Deciding {
     fn new(brief: Brief, bridge: &Bridge) -> Self {
         let partner = brief.view.partner().map(|partner| partner.id.clone());
-        let job = brief.spawn(bridge, |reasoner, view, outbox| async move {
+        let models = brief.models.clone();
+        let job = brief.spawn(bridge, |reasoner, mut view, outbox| async move {
+            let recall = models.recall().await;
+            let view =
+                bridge::blocking(move || recall.bring_to_mind(&mut view).map(|()| view)).await?;
             let thoughts = outbox.clone();
             let tell = move |thought| thoughts.send((Step::Thought(thought), Instant::now()));
             let proposal = reasoner.propose(view, tell).await?;
@@ -129,10 +136,11 @@ fn start(
     >,
 ) {
     for (entity, mut turn, &TurnIn(conversation)) in turns {
-        let Some(brief) = minds.brief(turn.speaker, conversation, 0) else {
+        let Some(mut brief) = minds.brief(turn.speaker, conversation, 0) else {
             commands.entity(entity).try_despawn();
             continue;
         };
+        brief.view.refusal = turn.refusal.take();
         let under_way = turn.forethought.take().and_then(|it| it.if_still(&brief));
         let deciding = under_way.unwrap_or_else(|| Deciding::new(brief, &bridge));
         commands.entity(entity).try_insert(deciding);
@@ -168,6 +176,7 @@ fn receive(
             match step {
                 Step::Thought(Thought::Inferred(estimate)) => {
                     (theory.0).extend(deciding.partner.clone().zip(Some(estimate.clone())));
+                    commands.entity(entity).try_remove::<Unestimated>();
                     commands.trigger(Inferred { entity, estimate });
                 }
                 Step::Thought(Thought::Drafted(index, text)) => commands.trigger(Drafted {
@@ -192,13 +201,21 @@ fn receive(
     }
 }
 
-/// Ends a turn's deciding. With no proposal, the fault costs the turn.
+/// Ends a turn's deciding. With no proposal, the fault costs the turn. If the game refuses its deed,
+/// deciding starts again.
 fn conclude(
     turn: Entity,
     proposal: Option<Proposal>,
     fault: Option<Error>,
 ) -> impl Command<Out = ()> {
     move |world: &mut World| {
+        let deciding = world
+            .get::<Turn>(turn)
+            .filter(|_| world.get::<Deciding>(turn).is_some());
+        let deed = proposal.as_ref().and_then(|it| it.line.deed.as_ref());
+        let intent = deciding.map(|it| it.speaker).zip(deed);
+        let refusal = intent.and_then(|(speaker, deed)| actions::vet(world, speaker, deed));
+        world.flush();
         let Ok(mut turn) = world.get_entity_mut(turn) else {
             return;
         };
@@ -217,6 +234,10 @@ fn conclude(
         else {
             return;
         };
+        if let Some(mut own) = turn.get_mut::<Turn>().filter(|_| refusal.is_some()) {
+            own.refusal = refusal;
+            return;
+        }
         let Some(proposal) = proposal else {
             turn.despawn();
             return stall(world, entity, conversation, fault);
@@ -227,7 +248,7 @@ fn conclude(
             false => turn.insert(Approved(proposal.clone())),
         };
         let mut commands = world.commands();
-        commands.entity(entity).try_insert(upkeep::Answered);
+        commands.entity(entity).try_insert(upkeep::Stale);
         fault
             .into_iter()
             .for_each(|error| commands.report(entity, error));

@@ -4,10 +4,10 @@
 use std::time::Duration;
 
 use bevy::{platform::time::Instant, prelude::*};
-use resonant_mind::{Line, Proposal, text};
+use resonant_mind::{Line, Proposal, Refusal, text};
 
 use crate::{
-    Animation, Conversation, Ended, Member, Members, Memory,
+    Animation, Conversation, Ended, Feelings, InConversation, Member, Members, Memory, actions,
     conversation::{Floor, Seating},
     events::{ConversationEnded, LineFinished},
     express::Playback,
@@ -26,6 +26,8 @@ pub(crate) struct Turn {
     pub overheard: Vec<(Entity, Hearing)>,
     /// Deciding that began early: its own until it starts, and then the next turn's.
     pub forethought: Option<Forethought>,
+    /// Why it has to be decided again.
+    pub refusal: Option<Refusal>,
     has_audience: bool,
 }
 
@@ -37,6 +39,7 @@ impl Turn {
             reasoning_time: Duration::ZERO,
             overheard: Vec::new(),
             forethought: None,
+            refusal: None,
             has_audience: present > 1,
         }
     }
@@ -80,6 +83,9 @@ pub(crate) fn abandon(
 
 /// Ends a turn where it stands. Only the words that have been heard, if any have, are committed.
 pub(crate) fn cut_short(mut turn: EntityWorldMut) {
+    if turn.contains::<Approved>() && turn.get::<Playback>().is_some_and(Playback::is_skipped) {
+        return;
+    }
     let face = turn
         .get::<Turn>()
         .and_then(|own| turn.world().get::<Animation>(own.speaker));
@@ -119,7 +125,7 @@ pub(crate) fn commit(
     ears: Ears,
     turns: Query<(Entity, &mut Turn, &TurnIn, &Approved, &Playback)>,
     mut conversations: Query<(&Conversation, &Members, &mut Floor)>,
-    mut memories: Query<&mut Memory>,
+    mut minds: Query<(&mut Memory, &mut Feelings)>,
     identities: Query<&Member>,
 ) {
     for (entity, mut turn, &TurnIn(conversation), proposal, playback) in turns {
@@ -131,8 +137,11 @@ pub(crate) fn commit(
             continue;
         };
         let (speaker, line) = (turn.speaker, proposal.line.clone());
-        if let Ok(mut memory) = memories.get_mut(speaker) {
+        if let Ok((mut memory, mut feelings)) = minds.get_mut(speaker) {
             memory.perform(proposal);
+            if let Some(felt) = playback.felt() {
+                feelings.absorb(felt, line.addressee.clone());
+            }
         }
         let utterance = Utterance::new(
             speaker,
@@ -141,25 +150,33 @@ pub(crate) fn commit(
             playback,
             playback.performed.clone(),
         );
-        for listener in members.iter() {
+        for listener in ears.audience(members, speaker, &line) {
             let early = turn.overheard.extract_if(.., |it| it.0 == listener).next();
-            if let Some(hearing) = early
-                .map(|it| it.1)
-                .or_else(|| ears.hear(listener, &utterance))
-            {
-                commands.entity(listener).try_insert(hearing);
-            }
+            let hearing = early.map_or_else(|| ears.hear(listener, &utterance), |it| it.1);
+            commands.entity(listener).try_insert(hearing);
         }
 
-        floor.last = Some((speaker, seating.expected(members, proposal)));
+        let turns = floor.turns;
+        floor.last = Some((
+            speaker,
+            seating.expected(members, &floor, speaker, proposal),
+        ));
+        floor.spoke_at.retain(|member, _| members.contains(member));
+        floor.spoke_at.insert(speaker, turns);
         floor.turns += 1;
         floor.silent_since = Some(Instant::now());
-        let ending = rules.ending(&line, floor.turns);
+        let ending = rules.ending(&line, floor.turns, members);
         floor.forethought = turn.forethought.take().filter(|_| ending.is_none());
 
         commands.entity(entity).try_despawn();
         if let Some(reason) = ending {
             commands.entity(conversation).try_insert(reason);
+        }
+        if line.farewell && members.len() > 2 {
+            commands.entity(speaker).try_remove::<InConversation>();
+        }
+        if let Some(deed) = line.deed.clone() {
+            commands.queue(move |world: &mut World| actions::carry_out(world, speaker, &deed));
         }
         commands.trigger(LineFinished {
             entity: speaker,

@@ -13,6 +13,8 @@ use crate::{
 const LINGER: f64 = 2.5;
 /// How much of it stays after that.
 const MOOD: f32 = 0.4;
+/// How many seconds a hidden feeling shows for.
+const TELL: f64 = 0.45;
 
 /// How an agent's face moves. Read it to drive a face of your own.
 #[derive(Component, Debug)]
@@ -49,6 +51,17 @@ impl Animation {
     pub fn gesture(&mut self, gesture: Gesture) {
         self.track.forget_before(self.clock);
         self.track.gesture(self.clock, gesture);
+    }
+
+    /// Shows `shown`, after a flicker of `felt`: stronger in the nervous, weaker in the disciplined.
+    pub(super) fn mask(&mut self, felt: EmotionWeights, shown: EmotionWeights) {
+        self.feel(shown);
+        if felt != shown {
+            let traits = self.character.1;
+            let slip = 0.5 + 0.5 * traits.neuroticism - 0.35 * traits.conscientiousness;
+            self.track.feel(self.clock, shown.mix(felt, slip));
+            self.track.feel(self.clock + TELL, shown);
+        }
     }
 
     pub(crate) fn clock(&self) -> f64 {

@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 use bevy_kira_audio::prelude::{
     AudioApp, AudioChannel, AudioControl, AudioInstance, AudioPlugin, AudioSource, AudioTween,
-    Frame, StaticSoundData,
+    Decibels, Frame, SpatialAudioEmitter, StaticSoundData,
 };
 
 use super::Animation;
@@ -17,7 +17,8 @@ const FRAMES_TO_START: u32 = 3;
 const PATIENCE: f32 = 0.5;
 
 /// Plays speech through `bevy_kira_audio`, and keeps lips in step with it. With no sound device,
-/// the game's own clock moves them.
+/// the game's own clock moves them. A speaker that has a `SpatialAudioEmitter` is heard from where it
+/// stands, once the game has added `SpatialAudioPlugin` and a `SpatialAudioReceiver`.
 ///
 /// It adds `bevy_kira_audio`'s plugin, unless the game has added that before it.
 #[derive(Debug, Default)]
@@ -56,6 +57,7 @@ struct Sounding {
     /// When it starts on the speaker's track.
     start: f64,
     position: Option<f64>,
+    is_paused: bool,
     frames: u32,
     stuck_for: f32,
 }
@@ -67,6 +69,7 @@ fn play(
     channel: Res<AudioChannel<SpeechChannel>>,
     mut sources: ResMut<Assets<AudioSource>>,
     turns: Query<&CurrentTurn>,
+    mut emitters: Query<&mut SpatialAudioEmitter>,
 ) {
     let audio = sentence.performance.speech().map(|speech| &speech.audio);
     let audio = audio.filter(|audio| !no_device.0 && !audio.samples().is_empty());
@@ -84,8 +87,16 @@ fn play(
         settings: default(),
         slice: None,
     };
+    let mut command = channel.play(sources.add(AudioSource { sound }));
+    let instance = command.handle();
+    if let Ok(mut emitter) = emitters.get_mut(sentence.entity) {
+        // It must not be heard at full volume for the frame before it is placed.
+        command.with_volume(Decibels::SILENCE);
+        emitter.instances = vec![instance.clone()];
+    }
     commands.entity(**turn).try_insert(Sounding {
-        instance: channel.play(sources.add(AudioSource { sound })).handle(),
+        instance,
+        is_paused: false,
         start: sentence.performance.start,
         position: None,
         frames: 0,
@@ -109,12 +120,25 @@ fn stop(
 
 fn follow(
     time: Res<Time<Real>>,
-    instances: Res<Assets<AudioInstance>>,
+    game_time: Res<Time<Virtual>>,
+    mut instances: ResMut<Assets<AudioInstance>>,
     mut no_device: ResMut<NoDevice>,
     turns: Query<(&Turn, &mut Sounding)>,
     mut faces: Query<&mut Animation>,
 ) {
     for (turn, mut sound) in turns {
+        if sound.is_paused != game_time.is_paused()
+            && let Some(mut instance) = instances.get_mut(&sound.instance)
+        {
+            sound.is_paused = game_time.is_paused();
+            match sound.is_paused {
+                true => instance.pause(AudioTween::default()),
+                false => instance.resume(AudioTween::default()),
+            };
+        }
+        if game_time.is_paused() {
+            continue;
+        }
         sound.frames += 1;
         let position = match instances.get(&sound.instance) {
             Some(instance) => instance.state().position(),

@@ -24,6 +24,7 @@ const READ_CHARS_A_SECOND: f32 = 16.;
 pub(crate) struct Playback {
     /// None until the emotion has been read.
     weights: Option<EmotionWeights>,
+    felt: Option<EmotionWeights>,
     pub performed: Vec<Performance>,
     voicing: Option<Job<Voiced>>,
     /// How many bytes of the line have been sent to the voice.
@@ -33,10 +34,14 @@ pub(crate) struct Playback {
     is_announced: bool,
     is_over: bool,
     was_cut: bool,
+    is_skipped: bool,
 }
 
 enum Voiced {
-    Emotion(EmotionWeights),
+    Emotion {
+        shown: EmotionWeights,
+        felt: EmotionWeights,
+    },
     Sentence(String, Option<Speech>),
     /// The line goes on without whatever failed.
     Fault(Error),
@@ -46,6 +51,21 @@ enum Voiced {
 impl Playback {
     pub fn weights(&self) -> EmotionWeights {
         self.weights.unwrap_or_default()
+    }
+
+    /// None if no model reads emotions.
+    pub fn felt(&self) -> Option<EmotionWeights> {
+        self.felt
+    }
+
+    /// Has the line end as soon as its text is whole, as though all of it had been heard.
+    pub fn skip(&mut self) {
+        if self.has_started && !self.was_cut {
+            (self.is_skipped, self.voicing, self.sent) = (true, None, usize::MAX);
+            // Listeners then take it in directly.
+            self.performed.clear();
+            self.ready.clear();
+        }
     }
 
     pub fn has_started(&self) -> bool {
@@ -58,6 +78,10 @@ impl Playback {
 
     pub fn was_cut(&self) -> bool {
         self.was_cut
+    }
+
+    pub fn is_skipped(&self) -> bool {
+        self.is_skipped
     }
 
     pub fn cut_at(&mut self, clock: f64) {
@@ -113,7 +137,10 @@ pub(super) fn voice(
     for (turn, (approved, settled), mut playback) in turns {
         while let Some(voiced) = playback.voicing.as_ref().and_then(Job::poll) {
             match voiced {
-                Ok(Voiced::Emotion(weights)) => playback.weights = Some(weights),
+                Ok(Voiced::Emotion { shown, felt }) => {
+                    playback.weights = Some(shown);
+                    playback.felt = Some(felt).filter(|_| models.emotion.is_some());
+                }
                 Ok(Voiced::Sentence(text, speech)) => playback.ready.push_back((text, speech)),
                 Ok(Voiced::Fault(error)) => commands.report_once(turn.speaker, error),
                 Ok(Voiced::Whole) => playback.voicing = None,
@@ -134,7 +161,9 @@ pub(super) fn voice(
         let name = castings.get(turn.speaker).ok().map(|it| it.voice.clone());
         let (words, emotion) = (
             unsent.to_owned(),
-            playback.weights.ok_or(line.shown.clone()),
+            playback
+                .weights
+                .ok_or([line.shown.clone(), line.felt.clone()]),
         );
         let models = models.clone();
         playback.voicing = Some(bridge.spawn(|out| give_voice(words, emotion, name, models, out)));
@@ -142,10 +171,11 @@ pub(super) fn voice(
     }
 }
 
-/// `emotion` is the weights if they are known, and otherwise the words to read them from.
+/// `emotion` is the weights if they are known, and otherwise the words for what shows and what
+/// is felt.
 async fn give_voice(
     words: String,
-    emotion: Result<EmotionWeights, String>,
+    emotion: Result<EmotionWeights, [String; 2]>,
     name: Option<String>,
     models: Models,
     outbox: Outbox<Voiced>,
@@ -153,9 +183,19 @@ async fn give_voice(
     let fault = |error| outbox.send(Voiced::Fault(error));
     let weights = match emotion {
         Ok(weights) => weights,
-        Err(shown) => (models.weigh_emotion(shown).await.map_err(fault)).unwrap_or_default(),
+        Err([shown, felt]) => {
+            let read = async |words| models.weigh_emotion(words).await.map_err(fault).ok();
+            let is_masked = felt != shown && !felt.is_empty();
+            let shown = read(shown).await.unwrap_or_default();
+            let felt = if is_masked {
+                read(felt).await.unwrap_or(shown)
+            } else {
+                shown
+            };
+            outbox.send(Voiced::Emotion { shown, felt });
+            shown
+        }
     };
-    outbox.send(Voiced::Emotion(weights));
     for (sentence, name) in text::sentences(&words).into_iter().zip(name.iter().cycle()) {
         let request = SpeechRequest::new(sentence, name, weights);
         let mut speech = None;
@@ -195,7 +235,7 @@ pub(super) fn play(
         if moves_on && !playback.has_started {
             playback.has_started = true;
             if let Some((animation, ..)) = &mut face {
-                animation.feel(weights);
+                animation.mask(playback.felt.unwrap_or(weights), weights);
                 animation.act(Activity::Speaking);
             }
         }

@@ -6,10 +6,11 @@ use resonant_mind::{Emotion, EmotionWeights, Observation, Thinking, text};
 
 use super::{Animation, Playback};
 use crate::{
-    InConversation, Member, Members, Models, Player,
+    InConversation, Member, Members, Player,
     bridge::{Bridge, Job},
     events::Reacted,
     failure::ReportExt,
+    perceive::Ears,
     reason::Minds,
     turn::{Approved, CurrentTurn, Turn, TurnIn},
 };
@@ -24,7 +25,7 @@ const STRENGTH: f32 = 0.75;
 pub struct Reactive;
 
 #[derive(Component, Debug)]
-pub(super) struct Reacting {
+pub(crate) struct Reacting {
     job: Job<Reaction>,
     turn: Entity,
     /// The index of the sentence that the next reaction is to.
@@ -40,8 +41,8 @@ struct Reaction {
 pub(super) fn start(
     mut commands: Commands,
     bridge: Res<Bridge>,
-    models: Res<Models>,
     minds: Minds,
+    ears: Ears,
     turns: Query<(Entity, &Turn, &TurnIn, &Approved), Added<Approved>>,
     conversations: Query<&Members>,
     speakers: Query<(&Member, Has<Player>)>,
@@ -53,15 +54,13 @@ pub(super) fn start(
         else {
             continue;
         };
-        for listener in members
-            .iter()
-            .filter(|&it| it != speaker && reactive.contains(it))
-        {
+        let audience = ears.audience(members, speaker, &proposal.line).into_iter();
+        for listener in audience.filter(|&it| reactive.contains(it)) {
             let Some(brief) = minds.brief(listener, conversation, 0) else {
                 continue;
             };
             let (identity, line) = (identity.0.clone(), proposal.line.text.clone());
-            let models = models.clone();
+            let (models, whispered) = (brief.models.clone(), proposal.line.whispered);
             let job = brief.spawn(&bridge, move |reasoner, view, outbox| async move {
                 let sentences = match reasoner.thinking {
                     _ if !is_typed => text::sentences(&line),
@@ -71,7 +70,8 @@ pub(super) fn start(
                 };
                 for (index, sentence) in sentences.iter().enumerate() {
                     let mut view = view.clone();
-                    let so_far = Observation::of_words(sentences[..=index].join(" "));
+                    let mut so_far = Observation::of_words(sentences[..=index].join(" "));
+                    so_far.whispered = whispered;
                     view.history.hear(identity.clone(), so_far);
                     let emotion = reasoner.react(&view).await?;
                     outbox.send(Reaction {

@@ -82,6 +82,16 @@ impl<T: ?Sized + Send + Sync + 'static> Lazy<T> {
         bridge::blocking(move || lazy.load()).await
     }
 
+    /// Another model, which is made from this one.
+    #[cfg(feature = "emotion")]
+    pub fn map<U: ?Sized>(&self, make: impl Fn(Arc<T>) -> Arc<U> + Send + 'static) -> Lazy<U> {
+        let source = self.clone();
+        Lazy(Arc::new(Slot {
+            model: OnceLock::new(),
+            load: Mutex::new(Box::new(move || source.load().map(&make))),
+        }))
+    }
+
     /// Starts loading now. Whoever needs the model will meet any error again, and report it.
     pub fn warm_up(&self, bridge: &Bridge) {
         if self.0.model.get().is_none() {

@@ -49,12 +49,14 @@ pub(super) fn think(
         if minds.are_new() {
             turn.forethought = None;
         }
-        let is_last = rules.ending(&proposal.line, floor.turns + 1).is_some();
+        let is_last = rules
+            .ending(&proposal.line, floor.turns + 1, members)
+            .is_some();
         if turn.forethought.is_some() || is_last || !floor.queue.is_empty() {
             continue;
         }
-        let expected = seating.expected(members, proposal);
-        let next = seating.after(members, turn.speaker, expected);
+        let expected = seating.expected(members, floor, turn.speaker, proposal);
+        let next = seating.after(members, floor, turn.speaker, expected);
         let next = next.filter(|&next| !upkeep.get(next).is_ok_and(Upkeep::changes_the_view));
         let hearing = turn
             .overheard
@@ -68,7 +70,7 @@ pub(super) fn think(
                 .view
                 .history
                 .hear(speaker.clone(), observation.clone());
-            brief.recall_estimate();
+            brief.turn_to_partner();
             turn.forethought = Some(Forethought(brief.clone(), Deciding::new(brief, &bridge)));
         }
     }

@@ -7,11 +7,10 @@ use resonant_mind::{
 
 use super::{PromptTemplates, Reasoning};
 use crate::{
-    Agent, Conversation, Goals, Member, Members, Memory, Models, PersonaAsset, Player, Spending,
-    TheoryOfMind,
+    Actions, Agent, Conversation, Facts, Feelings, Goals, KnowsSecrets, Lore, Member, Members,
+    Memory, Models, News, PersonaAsset, Player, Secrets, Spending, TheoryOfMind,
     bridge::{Bridge, Job, Outbox},
     conversation::Floor,
-    models::Language,
 };
 
 /// Gathers what one agent reasons from. Of anyone else, it reads only the [`Member`].
@@ -32,6 +31,25 @@ pub(crate) struct Minds<'w, 's> {
             &'static Reasoning,
         ),
     >,
+    inner_lives: Query<
+        'w,
+        's,
+        (
+            &'static Feelings,
+            &'static Secrets,
+            &'static News,
+            Has<KnowsSecrets>,
+        ),
+    >,
+    extras: Query<
+        'w,
+        's,
+        (
+            Option<&'static Facts>,
+            Option<&'static Lore>,
+            Option<&'static Actions>,
+        ),
+    >,
     members: Query<'w, 's, (&'static Member, Has<Player>)>,
     conversations: Query<'w, 's, (&'static Conversation, &'static Members, &'static Floor)>,
 }
@@ -48,6 +66,18 @@ impl Minds<'_, '_> {
         let mut view = View::new(persona, &rules.setting, identities);
         view.goals.clone_from(goals);
         view.history.clone_from(memory);
+        let (feelings, secrets, news, knows_secrets) = self.inner_lives.get(entity).ok()?;
+        let (facts, lore, actions) = self.extras.get(entity).ok()?;
+        view.facts
+            .extend(facts.into_iter().flat_map(|it| it.0.clone()));
+        view.knowledge
+            .extend(lore.into_iter().flat_map(|it| it.0.clone()));
+        view.knowledge
+            .extend(news.iter().map(|it| it.as_str().into()));
+        view.released.clone_from(&secrets.released);
+        (view.knows_secrets, view.mood) = (knows_secrets, feelings.mood);
+        view.actions
+            .extend(actions.into_iter().flat_map(Actions::allowed));
         view.closing =
             (rules.max_turns).is_some_and(|most| turns > 0 && turns + members.len() as u32 >= most);
 
@@ -55,15 +85,16 @@ impl Minds<'_, '_> {
         let mut brief = Brief {
             view,
             theory: theory.clone(),
+            feelings: feelings.clone(),
             reasoning,
             with_player: others().any(|(_, is_player)| is_player),
             seed: derive_seed(rules.seed, format_args!("{id}/{turns}/{}", floor.failures)),
             id,
-            language: self.models.language.clone(),
+            models: self.models.clone(),
             prompts: self.templates.0.clone(),
             meter: (**self.spending).clone(),
         };
-        brief.recall_estimate();
+        brief.turn_to_partner();
         Some(brief)
     }
 
@@ -78,20 +109,23 @@ impl Minds<'_, '_> {
 pub(crate) struct Brief {
     pub view: View,
     theory: TheoryOfMind,
+    feelings: Feelings,
     reasoning: Reasoning,
     with_player: bool,
     id: MemberId,
     seed: u64,
-    language: Language,
+    pub models: Models,
     prompts: Prompts,
     meter: Meter,
 }
 
 impl Brief {
-    /// Takes up the estimate of whomever the view now answers.
-    pub fn recall_estimate(&mut self) {
-        let partner = self.view.partner();
-        self.view.estimate = partner.and_then(|it| self.theory.of(&it.id)).cloned();
+    /// Takes up the estimate of, and the feelings toward, whomever the view now answers.
+    pub fn turn_to_partner(&mut self) {
+        if let Some(partner) = self.view.partner().map(|it| it.id.clone()) {
+            self.view.estimate = self.theory.of(&partner).cloned();
+            self.view.relationship = self.feelings.toward(&partner);
+        }
     }
 
     /// Whether both would lead to the same thoughts on the same models.
@@ -112,7 +146,7 @@ impl Brief {
         let turnstile = bridge.turnstile();
         bridge.spawn(|outbox| async move {
             let place = turnstile.await;
-            let mut reasoner = Reasoner::new(self.language.get().await?, self.prompts);
+            let mut reasoner = Reasoner::new(self.models.language.get().await?, self.prompts);
             let is_slow = reasoner.model.is_slow();
             // A server's answers do not depend on the order of its calls.
             let _place = place.filter(|_| is_slow);

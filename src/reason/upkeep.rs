@@ -1,17 +1,17 @@
-//! What an agent does while nobody in its conversation waits for it: a quick thinker estimates its
-//! partner's mind, old lines are summarised, and the model reads the next turn's prompts so far.
+//! What an agent does while nobody in its conversation waits for it: it estimates the mind of a
+//! speaker whom it did not deliberate on, old lines are summarised, and the model reads the next turn's prompts so far.
 
 use bevy::prelude::*;
 use resonant_mind::{Bdie, Error, MemberId, Priority, Proposal, Reasoner, Summary, Thinking, View};
 
 use super::{Deciding, Minds, Reasoning};
 use crate::{
-    Agent, Conversation, Ended, Goals, InConversation, Member, Members, Memory, Stalled,
-    TheoryOfMind,
-    bridge::{Bridge, Job, Outbox},
+    Agent, Conversation, Ended, Goals, InConversation, Lore, Member, Members, Memory, Secrets,
+    Stalled, TheoryOfMind,
+    bridge::{self, Bridge, Job, Outbox},
     events::Inferred,
     failure::ReportExt,
-    perceive::Hearing,
+    perceive::{Hearing, Unestimated},
     turn::{Approved, CurrentTurn, Turn},
 };
 
@@ -19,14 +19,9 @@ use crate::{
 #[derive(Component, Debug, Default)]
 pub(super) struct Stale;
 
-/// The agent has just decided on a reply.
-#[derive(Component, Debug)]
-#[require(Stale)]
-pub(super) struct Answered;
-
 #[derive(Component, Debug)]
 pub(crate) struct Upkeep {
-    job: Job<News>,
+    job: Job<Progress>,
     changes_the_view: bool,
 }
 
@@ -37,7 +32,7 @@ impl Upkeep {
     }
 }
 
-enum News {
+enum Progress {
     Inferred(MemberId, Bdie),
     Summarised(Summary),
     OnlyWarmingLeft,
@@ -57,6 +52,8 @@ pub(super) fn notice(
                 Changed<Member>,
                 Changed<Memory>,
                 Changed<Goals>,
+                Changed<Secrets>,
+                Changed<Lore>,
                 Changed<Reasoning>,
             )>,
         ),
@@ -76,12 +73,15 @@ pub(super) fn start(
     mut commands: Commands,
     bridge: Res<Bridge>,
     minds: Minds,
-    stale: Query<(Entity, Option<&InConversation>, Has<Answered>), (With<Stale>, Without<Upkeep>)>,
+    stale: Query<
+        (Entity, Option<&InConversation>, Has<Unestimated>),
+        (With<Stale>, Without<Upkeep>),
+    >,
     conversations: Query<(&Members, Option<&CurrentTurn>), (Without<Ended>, Without<Stalled>)>,
     turns: Query<(&Turn, Option<&Approved>)>,
     busy: Query<(), Or<(With<Deciding>, With<Hearing>)>>,
 ) {
-    for (entity, conversation, has_answered) in stale {
+    for (entity, conversation, owes_estimate) in stale {
         let place = conversation.and_then(|it| Some((it.0, conversations.get(it.0).ok()?)));
         let mut brief = None;
         let mut speaking = None;
@@ -94,14 +94,17 @@ pub(super) fn start(
             let own = turn.and_then(|it| turns.get(it).ok().filter(|it| it.0.speaker == entity));
             speaking = own.and_then(|(_, approved)| Some(approved?.0.clone()));
         }
-        commands.entity(entity).try_remove::<(Stale, Answered)>();
+        commands.entity(entity).try_remove::<(Stale, Unestimated)>();
         let Some(brief) = brief.filter(|brief| !brief.view.others.is_empty()) else {
             continue;
         };
-        let changes_the_view = has_answered || brief.view.history.needs_summary();
+        let changes_the_view = owes_estimate || brief.view.history.needs_summary();
+        let models = brief.models.clone();
         let job = brief.spawn(&bridge, move |reasoner, view, outbox| async move {
-            let outcome = keep_up(reasoner, view, has_answered, speaking, &outbox).await;
-            outbox.send(News::Done(outcome.err()));
+            let (recall, known) = (models.recall().await, view.clone());
+            bridge::blocking(move || recall.prepare(&known)).await?;
+            let outcome = keep_up(reasoner, view, owes_estimate, speaking, &outbox).await;
+            outbox.send(Progress::Done(outcome.err()));
             Ok(())
         });
         (commands.entity(entity)).try_insert(Upkeep {
@@ -114,21 +117,21 @@ pub(super) fn start(
 async fn keep_up(
     mut reasoner: Reasoner,
     mut view: View,
-    has_answered: bool,
+    owes_estimate: bool,
     speaking: Option<Proposal>,
-    outbox: &Outbox<News>,
+    outbox: &Outbox<Progress>,
 ) -> Result<(), Error> {
     reasoner.priority = match reasoner.priority {
         Priority::Player => Priority::Normal,
         _ => Priority::Background,
     };
-    if has_answered
-        && reasoner.thinking == Thinking::Quick
+    if owes_estimate
+        && reasoner.thinking != Thinking::Plain
         && let Some(partner) = view.partner().map(|partner| partner.id.clone())
         && view.is_answering()
     {
         let estimate = reasoner.infer(&view).await?;
-        outbox.send(News::Inferred(partner, estimate.clone()));
+        outbox.send(Progress::Inferred(partner, estimate.clone()));
         view.estimate = Some(estimate);
     }
     let mut is_crowded = view.history.needs_summary();
@@ -138,9 +141,9 @@ async fn keep_up(
                 return Ok(());
             };
             view.history.condense(summary.clone());
-            outbox.send(News::Summarised(summary));
+            outbox.send(Progress::Summarised(summary));
         }
-        outbox.send(News::OnlyWarmingLeft);
+        outbox.send(Progress::OnlyWarmingLeft);
         let mut soon = view.clone();
         speaking.iter().for_each(|line| soon.history.perform(line));
         if reasoner.warm_up(&soon).await.unwrap_or(true) || is_crowded {
@@ -165,15 +168,15 @@ pub(super) fn receive(
             commands.entity(entity).try_remove::<Upkeep>();
         }
         while let Some(news) = upkeep.job.poll() {
-            match news.unwrap_or(News::Done(None)) {
-                News::Inferred(partner, estimate) => {
+            match news.unwrap_or(Progress::Done(None)) {
+                Progress::Inferred(partner, estimate) => {
                     theory.0.insert(partner, estimate.clone());
                     commands.trigger(Inferred { entity, estimate });
                 }
                 // The job goes on to warm the new prompts, so this must not mark them stale.
-                News::Summarised(summary) => memory.bypass_change_detection().condense(summary),
-                News::OnlyWarmingLeft => upkeep.changes_the_view = false,
-                News::Done(fault) => {
+                Progress::Summarised(summary) => memory.bypass_change_detection().condense(summary),
+                Progress::OnlyWarmingLeft => upkeep.changes_the_view = false,
+                Progress::Done(fault) => {
                     commands.entity(entity).try_remove::<Upkeep>();
                     fault
                         .into_iter()

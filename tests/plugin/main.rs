@@ -2,11 +2,15 @@
 
 mod assets;
 mod conversation;
+mod deeds;
 mod expression;
 mod faces;
 mod failures;
+mod groups;
 mod inn;
 mod lifecycle;
+mod memory;
 mod perception;
 mod privacy;
+mod secrets;
 mod speed;

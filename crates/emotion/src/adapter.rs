@@ -1,4 +1,4 @@
-use resonant_mind::{EmotionAdapter, EmotionWeights, Error};
+use resonant_mind::{Embedder, EmotionAdapter, EmotionWeights, Error};
 use resonant_store::Store;
 
 use crate::{Encoder, EncoderSettings, encoder::wording, header::Header, network::Network};
@@ -29,6 +29,13 @@ impl TextAdapter {
             .and_then(|()| Network::read(weights, encoder.dimensions()))
             .map_err(|error| error.about("the emotion adapter's weights"))?;
         Ok(Self { encoder, network })
+    }
+}
+
+/// The same encoder finds what an agent knows about a line.
+impl Embedder for TextAdapter {
+    fn embed(&self, text: &str) -> Result<Vec<f32>, Error> {
+        self.encoder.embed_as_it_is(text)
     }
 }
 

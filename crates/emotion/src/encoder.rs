@@ -73,8 +73,12 @@ impl Encoder {
     ///
     /// Case is ignored, and so are marks around the text, as in `[warmly]`.
     pub fn embed(&self, text: &str) -> Result<Vec<f32>, Error> {
+        self.embed_as_it_is(&format!("{CUE} {}", wording(text)?.to_lowercase()))
+    }
+
+    pub(crate) fn embed_as_it_is(&self, text: &str) -> Result<Vec<f32>, Error> {
         let vector = self
-            .run(&format!("{CUE} {}", wording(text)?.to_lowercase()))
+            .run(text)
             .map_err(ErrorKind::ModelFailed.about(&self.settings.name))?;
         let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt();
         if !length.is_normal() {

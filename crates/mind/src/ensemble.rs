@@ -49,7 +49,7 @@ pub struct Candidate {
     pub emotion: String,
     /// The judges' scores from 0 to 1, unless there was nothing to weigh it against.
     pub scores: Option<Scores>,
-    /// Whether it was ruled out, for repeating a recent line or reciting a goal.
+    /// Whether it was ruled out, for a leak, for repeating a recent line or for reciting a goal.
     pub vetoed: bool,
 }
 

@@ -1,6 +1,8 @@
+use std::{collections::BTreeSet, mem};
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Identity, Line, Observation, Proposal, Scores};
+use crate::{Identity, Line, MemberId, Observation, Proposal, Scores};
 
 /// With this many lines since the last summary, it is time for another.
 const LINES_BETWEEN_SUMMARIES: usize = 16;
@@ -87,22 +89,61 @@ pub struct Summary {
     pub lines: usize,
 }
 
-/// What one member has heard and said, oldest first.
+/// What one member has heard and said. It keeps a thread for each circle of people, and goes on with
+/// the one that it last [met](History::meet).
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub struct History {
+    now: Thread,
+    /// The most recent is last.
+    others: Vec<Thread>,
+}
+
+/// All the talk with one circle of people, over any number of conversations.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+struct Thread {
+    company: BTreeSet<MemberId>,
     lines: Vec<Recollection>,
     summary: Summary,
 }
 
 impl History {
-    /// Everything, oldest first.
+    /// The most lines that a thread keeps. Its oldest summarised ones go first.
+    pub const MAX_LINES: usize = 2000;
+
+    /// Goes on with the latest thread that has any of `company` in it, or starts one. Gives whether
+    /// that is another thread than before.
+    pub fn meet(&mut self, company: impl IntoIterator<Item = MemberId>) -> bool {
+        let company = BTreeSet::from_iter(company);
+        let has_any = |thread: &Thread| !thread.company.is_disjoint(&company);
+        let is_other = !has_any(&self.now) && !company.is_empty() && !self.now.company.is_empty();
+        if is_other {
+            let earlier = self.others.iter().rposition(has_any);
+            let thread = earlier.map(|at| self.others.remove(at)).unwrap_or_default();
+            let left = mem::replace(&mut self.now, thread);
+            self.others
+                .extend(Some(left).filter(|it| !it.lines.is_empty()));
+        }
+        self.now.company.extend(company);
+        is_other
+    }
+
+    /// The lines of every thread that are in no prompt.
+    pub(crate) fn earlier(&self) -> impl Iterator<Item = &Recollection> {
+        let summarised = self.now.lines.iter().take(self.now.summary.lines);
+        self.others
+            .iter()
+            .flat_map(|it| &it.lines)
+            .chain(summarised)
+    }
+
+    /// The present thread, oldest first.
     pub fn recollections(&self) -> &[Recollection] {
-        &self.lines
+        &self.now.lines
     }
 
     /// Records someone else's line.
     pub fn hear(&mut self, speaker: Identity, observation: Observation) {
-        self.lines.push(Recollection::Heard {
+        self.now.lines.push(Recollection::Heard {
             speaker,
             observation,
             inference: None,
@@ -112,7 +153,7 @@ impl History {
 
     /// Records the member's own line.
     pub fn say(&mut self, line: Line, scores: Option<Scores>) {
-        self.lines.push(Recollection::Said { line, scores });
+        self.now.lines.push(Recollection::Said { line, scores });
     }
 
     /// Records the member's own line, with the estimate and the scores that led to it.
@@ -124,7 +165,7 @@ impl History {
 
     /// What stands in for the oldest lines.
     pub fn summary(&self) -> &Summary {
-        &self.summary
+        &self.now.summary
     }
 
     /// Whether so much was said since the last summary that it is time for another.
@@ -133,8 +174,27 @@ impl History {
     }
 
     /// Has `summary` stand in for the oldest lines. They are still kept.
-    pub fn condense(&mut self, summary: Summary) {
-        self.summary = summary;
+    pub fn condense(&mut self, mut summary: Summary) {
+        let Thread { lines, .. } = &mut self.now;
+        let forgotten = lines
+            .len()
+            .saturating_sub(Self::MAX_LINES)
+            .min(summary.lines);
+        lines.drain(..forgotten);
+        summary.lines -= forgotten;
+        self.now.summary = summary;
+    }
+
+    /// The estimate that was made from the latest line, if that is still to be answered.
+    pub(crate) fn fresh_estimate(&self) -> Option<&Bdie> {
+        match self.now.lines.last()? {
+            Recollection::Heard {
+                inference,
+                inferred_earlier: false,
+                ..
+            } => inference.as_ref(),
+            _ => None,
+        }
     }
 
     pub(crate) fn answer_with(&mut self, proposal: &Proposal) {
@@ -147,7 +207,7 @@ impl History {
             inference,
             inferred_earlier,
             ..
-        }) = self.lines.last_mut()
+        }) = self.now.lines.last_mut()
         {
             (*inference, *inferred_earlier) = (estimate, is_earlier);
         }
@@ -155,7 +215,7 @@ impl History {
 
     /// The latest line, if it is someone else's.
     pub fn unanswered(&self) -> Option<(&Identity, &Observation)> {
-        match self.lines.last()? {
+        match self.now.lines.last()? {
             Recollection::Heard {
                 speaker,
                 observation,
@@ -169,7 +229,11 @@ impl History {
     /// keeps its cached prefix for many turns.
     pub(crate) fn recent(&self, most: usize) -> &[Recollection] {
         let jump = (most / 2).max(1);
-        let lines = self.lines.get(self.summary.lines..).unwrap_or_default();
+        let lines = self
+            .now
+            .lines
+            .get(self.now.summary.lines..)
+            .unwrap_or_default();
         let start = lines.len().saturating_sub(most).next_multiple_of(jump);
         &lines[start.min(lines.len())..]
     }

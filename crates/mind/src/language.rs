@@ -109,6 +109,8 @@ pub enum Stage {
     Reaction,
     /// Summing up old turns.
     Summary,
+    /// Telling what a line does in the game's world.
+    Deed,
 }
 
 impl Stage {
@@ -120,6 +122,7 @@ impl Stage {
         Self::Farewell,
         Self::Reaction,
         Self::Summary,
+        Self::Deed,
     ];
 }
 

@@ -46,13 +46,15 @@ pub struct Line {
     pub text: String,
     /// Whom it is said to, if anyone in particular.
     pub addressee: Option<MemberId>,
+    /// Whether only the addressee hears it.
+    pub whispered: bool,
     /// The emotion that the speaker feels, in words. Nobody else learns it.
     pub felt: String,
     /// The emotion that the speaker's voice and face show, in words.
     pub shown: String,
     /// What the speaker does along with saying it.
     pub deed: Option<Deed>,
-    /// Whether the speaker takes leave with it, which ends the conversation.
+    /// Whether the speaker takes leave with it, which ends a conversation of two.
     pub farewell: bool,
 }
 
@@ -83,7 +85,19 @@ impl Line {
         self
     }
 
-    /// Makes it the conversation's last.
+    /// Has only `addressee` hear it.
+    #[must_use]
+    pub fn whispered_to(mut self, addressee: MemberId) -> Self {
+        self.whispered = true;
+        self.to(addressee)
+    }
+
+    /// Whether it reaches `listener`.
+    pub fn reaches(&self, listener: &MemberId) -> bool {
+        !self.whispered || self.addressee.as_ref() == Some(listener)
+    }
+
+    /// Has the speaker take leave with it.
     #[must_use]
     pub fn as_farewell(mut self) -> Self {
         self.farewell = true;

@@ -12,6 +12,12 @@ pub trait EmotionAdapter: Debug + Send + Sync {
     fn weights(&self, description: &str) -> Result<EmotionWeights, Error>;
 }
 
+/// Places text in a space where what means the same lies close together.
+pub trait Embedder: Debug + Send + Sync {
+    /// A vector of length 1. All have the same number of dimensions.
+    fn embed(&self, text: &str) -> Result<Vec<f32>, Error>;
+}
+
 /// Turns text into speech.
 pub trait Voice: Debug + Send + Sync {
     /// The names that [`SpeechRequest::voice`] takes, in the order to hand them out to characters

@@ -14,6 +14,9 @@ pub struct Observation {
     pub weights: EmotionWeights,
     /// What it saw the face do, such as "lowered brows and pressed lips".
     pub expression: String,
+    /// Whether the words were for it alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub whispered: bool,
 }
 
 impl Observation {

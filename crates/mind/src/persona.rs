@@ -75,8 +75,8 @@ impl Persona {
     }
 }
 
-/// Something that a character hides. A model tells whatever is in its prompt, so the fact is never
-/// put there.
+/// Something that a character hides. A model tells whatever is in its prompt, so the fact is not
+/// put there until the secret is released.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Secret {
@@ -89,6 +89,33 @@ pub struct Secret {
     /// will not discuss.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cover: Option<String>,
+    /// What releases it, besides the game's own say-so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<Release>,
+}
+
+/// When a character gives up a [`Secret`]. Any one condition is enough.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Release {
+    /// They trust whoever they are talking to at least this much, from 0 to 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trust: Option<f32>,
+    /// They have been shown all of these, by the game's names for them.
+    #[serde(
+        default,
+        deserialize_with = "nullable",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    pub evidence: Vec<String>,
+}
+
+impl Release {
+    /// Whether that much trust, or what they have been shown, is enough.
+    pub fn is_met(&self, trust: f32, was_shown: impl Fn(&str) -> bool) -> bool {
+        self.trust.is_some_and(|least| trust >= least)
+            || !self.evidence.is_empty() && self.evidence.iter().all(|it| was_shown(it))
+    }
 }
 
 impl Secret {
@@ -98,6 +125,7 @@ impl Secret {
             id: id.into(),
             fact: fact.into(),
             cover: None,
+            release: None,
         }
     }
 

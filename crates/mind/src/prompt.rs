@@ -19,6 +19,15 @@ impl Text {
     pub fn segments(&self) -> &[Segment] {
         &self.0
     }
+
+    /// This text, and `next` on a new line.
+    pub(crate) fn then(mut self, next: Self) -> Self {
+        if !self.0.is_empty() && !next.0.is_empty() {
+            self.0.push(Segment::Trusted("\n".into()));
+        }
+        self.0.extend(next.0);
+        self
+    }
 }
 
 impl FromIterator<Segment> for Text {

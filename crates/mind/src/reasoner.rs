@@ -1,4 +1,6 @@
+mod acting;
 mod drafting;
+mod editor;
 mod inference;
 mod judging;
 mod paper;
@@ -10,9 +12,10 @@ use std::sync::Arc;
 use futures_util::future::try_join;
 use minijinja::Value;
 
+use self::editor::Editor;
 use crate::{
-    Call, Candidate, Ensemble, Error, ErrorKind, Field, LanguageModel, Line, MemberId, Meter,
-    Priority, Prompts, Proposal, Stage, Text, Thinking, Thought, View, derive_seed, view::Log,
+    Call, Candidate, Ensemble, Error, ErrorKind, Field, LanguageModel, MemberId, Meter, Priority,
+    Prompts, Proposal, Stage, Text, Thinking, Thought, View, derive_seed, log::Log,
 };
 
 /// The most past lines that a prompt holds, however far the summary lags.
@@ -68,9 +71,22 @@ impl Reasoner {
         mut view: View,
         on_thought: impl Fn(Thought) + Send + Sync + 'static,
     ) -> Result<Proposal, Error> {
-        let on_thought: OnThought = Arc::new(on_thought);
+        // A line that may claim a deed cannot be spoken until it is known whether it does.
+        let may_act = !view.actions.is_empty() || view.refusal.is_some();
+        let on_thought: OnThought = Arc::new(move |thought| {
+            if !(may_act && matches!(thought, Thought::Settled(_) | Thought::Favoured(_))) {
+                on_thought(thought);
+            }
+        });
+        let editor = Arc::new(Editor::new(&view, &self.prompts, self.seed)?);
+        let choose = |proposal: Proposal| {
+            let chosen = self.ensemble.choose(&proposal.candidates)?;
+            Some(editor.with_winner(proposal, chosen))
+        };
         let mut proposal = Proposal::default();
         proposal.line.addressee = view.partner().map(|partner| partner.id.clone());
+        proposal.line.whispered =
+            view.is_answering() && view.history.unanswered().is_some_and(|it| it.1.whispered);
         if self.thinking == Thinking::Quick {
             proposal.estimate.clone_from(&view.estimate);
             proposal.estimate_is_earlier = true;
@@ -82,10 +98,10 @@ impl Reasoner {
         view.history.answer_with(&proposal);
 
         proposal.candidates = match self.thinking {
-            Thinking::Paper => self.draft_as_paper(&view).await?,
-            _ => self.draft(&view, &proposal, &on_thought).await?,
+            Thinking::Paper => self.draft_as_paper(&view, &editor).await?,
+            _ => self.draft(&view, &editor, &proposal, &on_thought).await?,
         };
-        let Some(favourite) = self.choose(proposal.clone()) else {
+        let Some(favourite) = choose(proposal.clone()) else {
             let message = "the language model wrote nothing to say";
             return Err(Error::new(ErrorKind::ModelFailed, message));
         };
@@ -98,7 +114,7 @@ impl Reasoner {
         let on_scores = |candidates: &[Candidate], is_certain| {
             let mut so_far = proposal.clone();
             so_far.candidates = candidates.into();
-            if let Some(so_far) = self.choose(so_far) {
+            if let Some(so_far) = choose(so_far) {
                 on_thought(match is_certain {
                     true => Thought::Settled(so_far),
                     false => Thought::Favoured(so_far),
@@ -109,13 +125,35 @@ impl Reasoner {
             match self.thinking {
                 _ if drafts.len() == 1 => Ok(drafts.clone()),
                 Thinking::Paper => self.judge_as_paper(&view, drafts.clone(), on_scores).await,
-                _ => self.judge(&view, drafts.clone(), on_scores).await,
+                _ => {
+                    self.judge(&view, editor.context.clone(), drafts.clone(), on_scores)
+                        .await
+                }
             }
         };
         let (candidates, farewells) = try_join(judged, self.farewells(&view, &drafts)).await?;
         proposal.candidates = candidates;
-        let mut proposal = self.choose(proposal).unwrap_or_default();
+        let mut proposal = choose(proposal).unwrap_or_default();
         proposal.line.farewell = proposal.chosen.is_some_and(|chosen| farewells[chosen]);
+        let Some(refusal) = &view.refusal else {
+            proposal.line.deed = self.deed(&view, &proposal.line.text).await?;
+            return Ok(proposal);
+        };
+        let refused = std::slice::from_ref(&refusal.action);
+        if self
+            .commitment(&view, refused, &proposal.line.text)
+            .await?
+            .is_some()
+        {
+            let evasion = proposal.candidates.len();
+            proposal
+                .candidates
+                .iter_mut()
+                .for_each(|it| it.vetoed = true);
+            proposal.candidates.push(editor.evasion());
+            proposal.line.farewell = false;
+            proposal = editor.with_winner(proposal, evasion);
+        }
         Ok(proposal)
     }
 
@@ -125,11 +163,6 @@ impl Reasoner {
             Thinking::Plain | Thinking::Quick => 1,
             _ => self.ensemble.candidates.clamp(1, Ensemble::MAX_CANDIDATES),
         }
-    }
-
-    fn choose(&self, proposal: Proposal) -> Option<Proposal> {
-        let chosen = self.ensemble.choose(&proposal.candidates)?;
-        Some(with_winner(proposal, chosen))
     }
 
     fn field(
@@ -180,14 +213,4 @@ impl Reasoner {
             }
         }
     }
-}
-
-fn with_winner(mut proposal: Proposal, chosen: usize) -> Proposal {
-    let Candidate { text, emotion, .. } = &proposal.candidates[chosen];
-    proposal.line = Line {
-        addressee: proposal.line.addressee.take(),
-        ..Line::new(text).with_emotion(emotion)
-    };
-    proposal.chosen = Some(chosen);
-    proposal
 }

@@ -1,5 +1,5 @@
 use std::{
-    collections::VecDeque,
+    collections::{HashMap, VecDeque},
     fmt, future,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     task::{Poll, Waker},
@@ -24,6 +24,7 @@ struct Script {
     failures: Vec<(Stage, Error)>,
     held: Option<Stage>,
     is_slow: bool,
+    values: HashMap<String, String>,
     context: Option<usize>,
     warmed: Vec<String>,
     waiting: Vec<Waker>,
@@ -44,6 +45,12 @@ impl ScriptedModel {
     /// Scores each text by `judge`, which also gets the question's index in its call. Otherwise all score 1.
     pub fn judge_by(&self, judge: impl Fn(&str, usize) -> f32 + Send + 'static) -> &Self {
         self.script().judge = Some(Box::new(judge));
+        self
+    }
+
+    /// Fills in every field called `name` with `value`, such as an action's argument.
+    pub fn fill_in(&self, name: &str, value: &str) -> &Self {
+        self.script().values.insert(name.into(), value.into());
         self
     }
 
@@ -187,7 +194,9 @@ impl LanguageModel for ScriptedModel {
         Box::pin(async move {
             self.receive(call, fields.iter().flat_map(texts_of).collect())
                 .await?;
-            Ok(fields.iter().map(made_up).collect())
+            let values = &self.script().values;
+            let value = |it: &Field| values.get(&it.name).cloned().unwrap_or_else(|| made_up(it));
+            Ok(fields.iter().map(value).collect())
         })
     }
 

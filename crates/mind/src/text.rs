@@ -1,5 +1,10 @@
 //! Turning a model's raw words into something to say aloud.
 
+mod numbers;
+mod topics;
+
+pub(crate) use self::{numbers::numbers, topics::topics};
+
 /// Words whose full stop does not end a sentence.
 const TITLES: [&str; 14] = [
     "mr", "mrs", "ms", "dr", "st", "prof", "capt", "sgt", "lt", "col", "gen", "mt", "vs", "approx",
@@ -150,7 +155,7 @@ pub(crate) fn recites(sentence: &str, source: &str) -> bool {
 }
 
 /// Whether the words of `phrase` come one after another in `text`.
-pub(crate) fn has_phrase(text: &str, phrase: &str) -> bool {
+pub fn has_phrase(text: &str, phrase: &str) -> bool {
     let phrase = words(phrase);
     !phrase.is_empty() && words(text).windows(phrase.len()).any(|run| run == phrase)
 }

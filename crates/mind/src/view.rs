@@ -1,8 +1,11 @@
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use minijinja::{Value, context, value::Serde};
 
-use crate::{Author, Bdie, Error, History, Identity, Persona, Prompt, Prompts, Recollection, Text};
+use crate::{
+    Action, Bdie, Emotion, EmotionWeights, History, Identity, Persona, Recollection, Relationship,
+    limit::Limit, recall::Recalled,
+};
 
 /// Everything that one agent reasons from. It holds nothing of another agent but their
 /// [`Identity`] and what was observed of them, so no prompt can.
@@ -23,7 +26,48 @@ pub struct View {
     pub estimate: Option<Bdie>,
     /// Whether its next line is the last that it gets.
     pub closing: bool,
+    /// What the game says is true now. All of it is read each turn.
+    pub facts: Vec<String>,
+    /// What else it knows. Only what bears on the latest line is read.
+    pub knowledge: Vec<Arc<str>>,
+    /// The ids of the secrets that it may now tell.
+    pub released: BTreeSet<String>,
+    /// Whether the facts of the other secrets are in its prompt too.
+    pub knows_secrets: bool,
+    /// How it stands toward whoever spoke last.
+    pub relationship: Relationship,
+    /// How it has been feeling.
+    pub mood: EmotionWeights,
+    /// What it may do.
+    pub actions: Vec<Action>,
+    /// What it meant to do in this turn, and may not.
+    pub refusal: Option<Refusal>,
+    pub(crate) recalled: Recalled,
 }
+
+/// The game's no to a deed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// What the agent meant to do.
+    pub action: Action,
+    /// Why it cannot, in words that the agent may use.
+    pub reason: String,
+}
+
+impl Refusal {
+    /// A refusal from its parts.
+    pub fn new(action: Action, reason: impl Into<String>) -> Self {
+        Self {
+            action,
+            reason: reason.into(),
+        }
+    }
+}
+
+/// A persona with more knowledge than this has it retrieved, like any other.
+const MOST_STANDING_KNOWLEDGE: usize = 8;
+const STRONG_MOOD: f32 = 0.6;
 
 impl View {
     /// The view of an agent who has just arrived.
@@ -36,6 +80,15 @@ impl View {
             history: History::default(),
             estimate: None,
             closing: false,
+            facts: Vec::new(),
+            knowledge: Vec::new(),
+            released: BTreeSet::new(),
+            knows_secrets: false,
+            relationship: Relationship::default(),
+            mood: EmotionWeights::NEUTRAL,
+            actions: Vec::new(),
+            refusal: None,
+            recalled: Recalled::default(),
         }
     }
 
@@ -67,6 +120,55 @@ impl View {
             .collect()
     }
 
+    /// Its goals, without their limits.
+    pub(crate) fn open_goals(&self) -> Vec<String> {
+        let goals = self.goals.iter().chain(&self.persona.goals);
+        goals.map(|goal| Limit::split_from(goal).0).collect()
+    }
+
+    pub(crate) fn limit(&self) -> Option<Limit> {
+        let mut goals = self.goals.iter().chain(&self.persona.goals);
+        goals.find_map(|goal| Limit::split_from(goal).1)
+    }
+
+    /// The knowledge that is in a prompt only when it is relevant.
+    pub(crate) fn retrievable(&self) -> impl Iterator<Item = &str> {
+        let own = self.persona.knowledge[self.standing_knowledge().len()..].iter();
+        own.map(String::as_str)
+            .chain(self.knowledge.iter().map(|it| &**it))
+    }
+
+    /// The rest of what it may freely speak of.
+    pub(crate) fn innocent_texts(&self) -> impl Iterator<Item = &str> {
+        let Persona {
+            role,
+            background,
+            facts,
+            secrets,
+            ..
+        } = &*self.persona;
+        let tellable = secrets
+            .iter()
+            .filter_map(|it| match self.released.contains(&it.id) {
+                true => Some(&it.fact),
+                false => it.cover.as_ref(),
+            });
+        let lists = facts
+            .iter()
+            .chain(&self.facts)
+            .chain(self.standing_knowledge());
+        let texts = [role, background, &self.scene]
+            .into_iter()
+            .chain(lists)
+            .chain(tellable);
+        texts.map(String::as_str).chain(self.names())
+    }
+
+    fn standing_knowledge(&self) -> &[String] {
+        let knowledge = Some(&self.persona.knowledge[..]);
+        (knowledge.filter(|it| it.len() <= MOST_STANDING_KNOWLEDGE)).unwrap_or_default()
+    }
+
     /// What a bystander could know.
     pub(crate) fn public_context(&self) -> Value {
         context! {
@@ -77,9 +179,13 @@ impl View {
         }
     }
 
-    /// That, and what only the agent knows. Of a secret, there is only its cover.
+    /// That, and what only the agent knows. Of a kept secret, there is only its cover.
     pub(crate) fn private_context(&self) -> Value {
-        let Persona { secrets, goals, .. } = &*self.persona;
+        let (told, secrets): (Vec<_>, Vec<_>) =
+            (self.persona.secrets.iter()).partition(|it| self.released.contains(&it.id));
+        let known = secrets.iter().filter(|_| self.knows_secrets);
+        let is_moody =
+            (self.mood.iter()).any(|(it, weight)| it != Emotion::Neutral && weight > STRONG_MOOD);
         let covers = secrets.iter().filter_map(|secret| secret.cover.as_ref());
         let covers = written(covers);
         context! {
@@ -88,88 +194,26 @@ impl View {
             background => self.persona.background.as_str(),
             personality => self.persona.personality.as_str(),
             traits => Serde(self.persona.traits.adjectives()),
-            knowledge => Serde(written(&self.persona.knowledge)),
-            goals => Serde(written(self.goals.iter().chain(goals))),
+            knowledge => Serde(written(self.standing_knowledge())),
+            goals => Serde(written(&self.open_goals())),
             has_uncovered_secret => covers.len() < secrets.len(),
             covers => Serde(covers),
+            released => Serde(written(told.iter().map(|it| &it.fact))),
+            secrets => Serde(written(known.map(|it| &it.fact))),
+            situation => Serde(written(&self.facts)),
+            recalled => Serde(&self.recalled.knowledge),
+            remembered => Serde(&self.recalled.lines),
+            trust => self.relationship.trust,
+            warmth => self.relationship.warmth,
+            mood => is_moody.then(|| self.mood.describe()),
+            refused => self.refusal.as_ref().map(|it| it.action.description.as_str()),
+            reason => self.refusal.as_ref().map(|it| it.reason.as_str()),
+            tom => Serde(self.history.fresh_estimate()),
             closing => self.closing,
             opening => self.history.recollections().is_empty(),
             ..self.public_context()
         }
     }
-
-    /// One of the agent's prompts, with `lines` past lines at most.
-    pub(crate) fn log(&self, log: Log, prompts: &Prompts, lines: usize) -> Result<Prompt, Error> {
-        let (section, context) = match log {
-            Log::Private => ("reply", self.private_context()),
-            Log::Public => ("theory_of_mind", self.public_context()),
-            Log::Blank => {
-                let system = prompts.render("farewell.system", &self.public_context())?;
-                return Ok(Prompt::default().with(Author::System, system));
-            }
-        };
-        let render = |name: &str, details: Value| {
-            let context = context! { ..details, ..context.clone() };
-            prompts.render(&format!("{section}.{name}"), &context)
-        };
-        let summary = self.history.summary().text.as_str();
-        let mut prompt = Prompt::default()
-            .with(Author::System, render("system", context! {})?)
-            .with(Author::User, render("scene", context! { summary })?);
-        for recollection in self.history.recent(lines) {
-            match recollection {
-                Recollection::Heard {
-                    speaker,
-                    observation,
-                    inference,
-                    inferred_earlier,
-                } => {
-                    let details = context! { speaker => speaker.name.as_str(), observation => Serde(observation) };
-                    let mut texts = vec![render("heard", details)?];
-                    if let (Log::Private, Some(estimate)) = (log, inference) {
-                        texts.insert(
-                            usize::from(!inferred_earlier),
-                            self.inferred(prompts, estimate)?,
-                        );
-                    }
-                    texts
-                        .into_iter()
-                        .for_each(|text| prompt.push(Author::User, text));
-                }
-                Recollection::Said { line, scores } => {
-                    let details =
-                        context! { text => line.text.as_str(), emotion => line.felt.as_str() };
-                    if log == Log::Public {
-                        prompt.push(Author::User, render("said", details)?);
-                        continue;
-                    }
-                    prompt.push(Author::Assistant, render("said", details)?);
-                    let named = scores.iter().flat_map(|scores| scores.named());
-                    let best_judge = named.max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
-                    let details = context! { best_judge, scores => Serde(scores) };
-                    prompt.push(Author::User, render("decided", details)?);
-                }
-            }
-        }
-        Ok(prompt)
-    }
-
-    pub(crate) fn inferred(&self, prompts: &Prompts, estimate: &Bdie) -> Result<Text, Error> {
-        let context = context! { tom => Serde(estimate), ..self.public_context() };
-        prompts.render("reply.inferred", &context)
-    }
-}
-
-/// The prompts that an agent keeps. Each only grows at its end, until it is summarised.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Log {
-    /// The paper's three layers: system, core, and then the empirical one, turn by turn.
-    Private,
-    /// The scene and what was said and seen. A model that is told the agent's private text credits
-    /// the partner with knowing it, so Theory of Mind reads this instead.
-    Public,
-    /// For questions about a line on its own.
-    Blank,
 }
 
 fn written<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {

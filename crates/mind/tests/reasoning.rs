@@ -53,7 +53,7 @@ fn prompts_only_grow_at_their_end_and_hold_past_decisions() {
             .hear(tom(), Observation::of_words(format!("Question {turn}?")));
     }
     assert_eq!(logs[0].matches("for its strategy").count(), 5);
-    assert_eq!(logs[0].matches("Tom believes that").count(), 5);
+    assert_eq!(logs[0].matches("Tom intends to").count(), 5);
 }
 
 #[test]

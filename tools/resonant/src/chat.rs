@@ -1,16 +1,14 @@
 use std::{
-    fs,
     io::{self, BufRead},
     mem,
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use bevy::prelude::*;
-use bevy_resonant_minds::{Headless, Memory, Transcript, TurnRecord, prelude::*};
+use bevy_resonant_minds::{Headless, Transcript, TurnRecord, prelude::*};
 use clap::Args;
-use resonant_authoring::{read_persona, replace_file};
-use serde::{Deserialize, Serialize};
+use resonant_authoring::read_persona;
 
 use crate::{
     harness::{self, MindOptions},
@@ -33,6 +31,9 @@ pub struct Chat {
     /// The persona's memory: loaded if the file exists, and written after each turn
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// A secret that the persona may tell, by its id
+    #[arg(long, value_name = "ID")]
+    release: Vec<String>,
     /// Print each of the persona's turns as a JSON object
     #[arg(long)]
     json: bool,
@@ -43,14 +44,10 @@ pub struct Chat {
 impl Chat {
     pub fn run(self) -> Result<()> {
         let persona = warned(read_persona(&self.persona)?);
-        let save = self
-            .save
-            .as_deref()
-            .filter(|path| path.exists())
-            .map(Save::read)
-            .transpose()?
-            .unwrap_or_default();
+        let save = self.save.as_ref().filter(|path| path.exists());
+        let save = save.map(SavedMinds::read).transpose()?;
         let mut app = self.mind.app(false)?;
+        save.unwrap_or_default().restore(app.world_mut());
         let scene = app
             .world_mut()
             .spawn((
@@ -61,9 +58,14 @@ impl Chat {
         let mind = (
             Goals(Vec::from_iter(self.goal.clone())),
             Reasoning::from(self.mind.thinking),
-            save.memory,
-            save.theory_of_mind,
         );
+        if let Some(id) = self
+            .release
+            .iter()
+            .find(|&id| persona.secrets.iter().all(|it| it.id != *id))
+        {
+            bail!("{}: no secret has the id {id:?}", self.persona.display());
+        }
         let speaker = persona.name.clone();
         let agent = app.spawn_agent(persona, (mind, InConversation(scene)));
         let player = app
@@ -71,8 +73,13 @@ impl Chat {
             .spawn((Player::named(&self.player), InConversation(scene)))
             .id();
         // A folder that cannot be written to is found out before anything is said.
-        self.write_save(&app, agent)?;
+        self.write_save(&mut app)?;
 
+        // The saved mind arrives with the agent's first update.
+        app.run_until(|world| world.get::<Member>(agent).is_some());
+        if let Some(mut secrets) = app.world_mut().get_mut::<Secrets>(agent) {
+            self.release.iter().for_each(|id| secrets.release(id));
+        }
         // The model loads and reads the persona now, so that the first turn's time is like the rest.
         app.run_to_rest();
 
@@ -102,7 +109,7 @@ impl Chat {
                     refused
                 });
             }
-            self.write_save(&app, agent)?;
+            self.write_save(&mut app)?;
             match turn {
                 Some(turn) if self.json => print_json(&turn)?,
                 Some(turn) if turn.error.is_none() => {
@@ -115,57 +122,10 @@ impl Chat {
         Ok(())
     }
 
-    fn write_save(&self, app: &Headless, agent: Entity) -> Result<()> {
-        let Some(path) = &self.save else {
-            return Ok(());
-        };
-        let (memory, theory_of_mind) = app
-            .world()
-            .entity(agent)
-            .components::<(&Memory, &TheoryOfMind)>();
-        let save = Save {
-            memory: memory.clone(),
-            theory_of_mind: theory_of_mind.clone(),
-            ..default()
-        };
-        Ok(replace_file(path, &serde_json::to_vec_pretty(&save)?)?)
-    }
-}
-
-#[derive(Deserialize, Serialize)]
-struct Save {
-    version: u64,
-    memory: Memory,
-    theory_of_mind: TheoryOfMind,
-}
-
-impl Save {
-    const VERSION: u64 = 1;
-
-    fn read(path: &Path) -> Result<Self> {
-        let read = || {
-            let save: serde_json::Value = serde_json::from_slice(&fs::read(path)?)?;
-            if let Some(version) = save["version"]
-                .as_u64()
-                .filter(|&version| version > Self::VERSION)
-            {
-                bail!(
-                    "it is version {version}, and this release reads up to {}",
-                    Self::VERSION
-                );
-            }
-            Ok(serde_json::from_value(save)?)
-        };
-        read().with_context(|| format!("cannot load the save {}", path.display()))
-    }
-}
-
-impl Default for Save {
-    fn default() -> Self {
-        Self {
-            version: Self::VERSION,
-            memory: default(),
-            theory_of_mind: default(),
+    fn write_save(&self, app: &mut Headless) -> Result<()> {
+        if let Some(path) = &self.save {
+            SavedMinds::capture(app.world_mut()).write(path)?;
         }
+        Ok(())
     }
 }

@@ -142,7 +142,8 @@ fn chat_answers_each_line_and_remembers_across_runs() {
         ["Hello.", "A room?"]
     );
     assert!(desk.json(&chat, "How much?")[0]["tom"].is_object());
-    assert_eq!(desk.read("s.json")["memory"]["lines"].as_array().unwrap().len(), 6);
+    let lines = &desk.read("s.json")["agents"]["Mara"]["memory"]["now"]["lines"];
+    assert_eq!(lines.as_array().unwrap().len(), 6);
 
     fs::write(desk.path("s.json"), r#"{"version": 9}"#).unwrap();
     assert!(

@@ -10,7 +10,7 @@ use llama_cpp_2::{
     model::LlamaModel,
     token::LlamaToken,
 };
-use resonant_mind::{Error, ErrorKind, Usage};
+use resonant_mind::{Error, ErrorKind, Priority, Usage};
 
 use super::{
     pool::{Pool, SEQUENCES, shared},
@@ -22,6 +22,8 @@ use crate::EmbeddedModel;
 pub(super) const MAX_BRANCHES: usize = 12;
 /// A decode cannot be aborted, so its length bounds how long a cancelled or outranked call runs on.
 const CPU_CHUNK: usize = 32;
+/// Nothing outranks a player's call, and from 64 tokens llama.cpp has a faster kind of attention.
+const PLAYER_CHUNK: usize = 64;
 const GPU_CHUNK: usize = 512;
 
 pub(super) struct Cache<'m> {
@@ -56,8 +58,8 @@ impl<'m> Cache<'m> {
         };
         let parameters = LlamaContextParams::default()
             .with_n_ctx(NonZero::new(settings.context_tokens.max(256)))
-            .with_n_batch(chunk.max(SEQUENCES) as u32)
-            .with_n_ubatch(chunk.max(SEQUENCES) as u32)
+            .with_n_batch(chunk.max(PLAYER_CHUNK).max(SEQUENCES) as u32)
+            .with_n_ubatch(chunk.max(PLAYER_CHUNK).max(SEQUENCES) as u32)
             .with_n_seq_max(SEQUENCES as u32)
             .with_kv_unified(true)
             .with_n_threads(threads)
@@ -67,7 +69,7 @@ impl<'m> Cache<'m> {
             .map_err(ErrorKind::ModelFailed.about("cannot make room for its context"))?;
         Ok(Self {
             context,
-            batch: LlamaBatch::new(chunk, SEQUENCES as i32),
+            batch: LlamaBatch::new(chunk.max(PLAYER_CHUNK), SEQUENCES as i32),
             chunk,
             pool: Pool::default(),
             shares: !(model.is_recurrent() || model.is_hybrid()),
@@ -167,7 +169,11 @@ impl<'m> Cache<'m> {
         shift: &mut Shift,
         mut read: impl FnMut(i32, &[f32]),
     ) -> Result<(), Halt> {
-        for chunk in steps.chunks(self.chunk) {
+        let length = match shift.call.priority {
+            Priority::Player => self.chunk.max(PLAYER_CHUNK),
+            _ => self.chunk,
+        };
+        for chunk in steps.chunks(length) {
             shift.proceed()?;
             self.batch.clear();
             for step in chunk {

@@ -1,14 +1,14 @@
-//! Writing the replies, and cutting each down to what is worth saying.
+//! Writing the replies.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use minijinja::{Value, context};
 
 use super::{
-    EMOTION_TOKENS, ENDS_OF_A_QUOTE, ENDS_OF_AN_EMOTION, LINE_TOKENS, MOST_LINES, OnThought,
-    Reasoner, with_winner,
+    EMOTION_TOKENS, ENDS_OF_A_QUOTE, ENDS_OF_AN_EMOTION, LINE_TOKENS, OnThought, Reasoner,
+    editor::Editor,
 };
-use crate::{Candidate, Draft, Error, Proposal, Stage, Stream, Thought, View, text, view::Log};
+use crate::{Candidate, Draft, Error, Proposal, Stage, Stream, Text, Thought, View, log::Log};
 
 const REPLY_TEMPERATURE: f32 = 0.7;
 
@@ -17,15 +17,15 @@ impl Reasoner {
     pub(super) async fn draft(
         &self,
         view: &View,
+        editor: &Arc<Editor>,
         proposal: &Proposal,
         on_thought: &OnThought,
     ) -> Result<Vec<Candidate>, Error> {
-        let context = view.private_context();
+        let context = editor.context.clone();
         let drafts = (0..self.drafts()).map(|draft| self.fields_of(draft, &context));
         let drafts = drafts.collect::<Result<Vec<_>, Error>>()?;
-        let editor = Arc::new(Editor::new(view));
         let stream = follow(drafts.len(), editor.clone(), proposal, on_thought);
-        let request = self.prompts.render("reply.request", &context)?;
+        let request = self.reply_request(&context)?;
         let written = self
             .ask(
                 (Stage::Candidates, view, Log::Private),
@@ -36,11 +36,12 @@ impl Reasoner {
                 },
             )
             .await?;
-        let candidates = written.iter().filter_map(|values| match &values[..] {
-            [emotion, line] => editor.candidate(emotion, line),
-            _ => None,
-        });
-        Ok(candidates.collect())
+        Ok(editor.candidates(written.iter().map(Vec::as_slice)))
+    }
+
+    pub(super) fn reply_request(&self, context: &Value) -> Result<Text, Error> {
+        let notes = self.prompts.render("reply.notes", context)?;
+        Ok(notes.then(self.prompts.render("reply.request", context)?))
     }
 
     /// The emotion, and then the line.
@@ -69,56 +70,15 @@ fn follow(drafts: usize, editor: Arc<Editor>, proposal: &Proposal, tell: &OnThou
             return;
         }
         tell(Thought::Drafted(draft, value.trim().into()));
-        let whole = editor.fresh(&text::settled_part(value, &editor.names));
+        let whole = editor.settled(value);
         if whole.len() > candidate.text.len() {
             candidate.text = whole;
             let mut proposal = proposal.clone();
             proposal.candidates = vec![candidate.clone()];
             tell(match drafts {
-                1 => Thought::Settled(with_winner(proposal, 0)),
-                _ => Thought::Favoured(with_winner(proposal, 0)),
+                1 => Thought::Settled(editor.with_winner(proposal, 0)),
+                _ => Thought::Favoured(editor.with_winner(proposal, 0)),
             });
         }
     })
-}
-
-/// Knows what a reply must not repeat.
-pub(super) struct Editor {
-    names: Vec<String>,
-    earlier: Vec<String>,
-    goals: Vec<String>,
-}
-
-impl Editor {
-    pub fn new(view: &View) -> Self {
-        let lines = view.history.recollections();
-        let earlier = &lines[lines.len().saturating_sub(MOST_LINES)..];
-        Self {
-            names: view.names().into_iter().map(Into::into).collect(),
-            earlier: earlier.iter().map(|line| line.words().into()).collect(),
-            goals: [&view.goals[..], &view.persona.goals].concat(),
-        }
-    }
-
-    /// None if there is nothing in it to say.
-    pub fn candidate(&self, emotion: &str, raw: &str) -> Option<Candidate> {
-        let spoken = text::spoken_part(raw, &self.names);
-        let fresh = self.fresh(&spoken);
-        (!spoken.is_empty()).then(|| Candidate {
-            vetoed: fresh.is_empty(),
-            text: if fresh.is_empty() { spoken } else { fresh },
-            emotion: emotion.trim().to_lowercase(),
-            scores: None,
-        })
-    }
-
-    /// Without the sentences that repeat a recent line or recite a goal.
-    fn fresh(&self, spoken: &str) -> String {
-        let mut sentences = text::sentences(spoken);
-        sentences.retain(|sentence| {
-            !self.earlier.iter().any(|old| text::repeats(sentence, old))
-                && !self.goals.iter().any(|goal| text::recites(sentence, goal))
-        });
-        sentences.join(" ")
-    }
 }

@@ -1,7 +1,7 @@
 //! Theory of Mind, and the listener's own feeling.
 
 use super::{EMOTION_TOKENS, ENDS_OF_AN_EMOTION, Reasoner};
-use crate::{Bdie, Error, Stage, Thinking, View, text, view::Log};
+use crate::{Bdie, Error, Stage, Thinking, View, log::Log, text};
 
 const FACET_TOKENS: usize = 18;
 const ENDS_OF_A_FACET: &str = ";\"\n";

@@ -2,8 +2,8 @@
 
 use minijinja::{Value, context};
 
-use super::{Reasoner, tally::Tally};
-use crate::{Candidate, Error, Scores, Segment, Stage, Text, View, Wording, text, view::Log};
+use super::{Reasoner, editor::Editor, tally::Tally};
+use crate::{Candidate, Error, Scores, Segment, Stage, Text, View, Wording, log::Log, text};
 
 impl Reasoner {
     /// Has the three judges score replies that were written elsewhere.
@@ -12,7 +12,8 @@ impl Reasoner {
         view: &View,
         candidates: Vec<Candidate>,
     ) -> Result<Vec<Candidate>, Error> {
-        self.judge(view, candidates, |_, _| ()).await
+        let context = Editor::new(view, &self.prompts, self.seed)?.context;
+        self.judge(view, context, candidates, |_, _| ()).await
     }
 
     /// `on_scores` gets the candidates whenever there are scores still to come, and whether those
@@ -20,10 +21,10 @@ impl Reasoner {
     pub(super) async fn judge(
         &self,
         view: &View,
+        context: Value,
         mut candidates: Vec<Candidate>,
         on_scores: impl Fn(&[Candidate], bool),
     ) -> Result<Vec<Candidate>, Error> {
-        let context = view.private_context();
         let texts = (candidates.iter().enumerate())
             .map(|(draft, candidate)| self.put_forward(draft, candidate, &context))
             .collect::<Result<Vec<_>, _>>()?;
@@ -31,7 +32,7 @@ impl Reasoner {
             .map(|(judge, _)| self.wording(&format!("judges.{judge}"), &context))
             .collect::<Result<Vec<_>, _>>()?;
         // The same as the candidates answered, so that their stems follow it in the cache.
-        let request = self.prompts.render("reply.request", &context)?;
+        let request = self.reply_request(&context)?;
 
         let mut tally = Tally::new(&candidates, self.ensemble.weights);
         let mut was_certain = false;

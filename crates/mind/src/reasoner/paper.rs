@@ -4,9 +4,9 @@
 use minijinja::{Value, context};
 
 use super::{
-    ANALYSIS_TEMPERATURE, EMOTION_TOKENS, ENDS_OF_A_QUOTE, LINE_TOKENS, Reasoner, drafting::Editor,
+    ANALYSIS_TEMPERATURE, EMOTION_TOKENS, ENDS_OF_A_QUOTE, LINE_TOKENS, Reasoner, editor::Editor,
 };
-use crate::{Bdie, Candidate, Error, Field, Scores, Segment, Shape, Stage, View, text, view::Log};
+use crate::{Bdie, Candidate, Error, Field, Scores, Segment, Shape, Stage, View, log::Log, text};
 
 /// One kind of call: its section in the templates, its temperature and its token cap.
 struct Settings(&'static str, Stage, Log, f32, usize);
@@ -42,8 +42,12 @@ impl Reasoner {
         Ok(Bdie::from_facets(values.iter().map(|it| it.trim().into())))
     }
 
-    pub(super) async fn draft_as_paper(&self, view: &View) -> Result<Vec<Candidate>, Error> {
-        let context = context! { count => self.drafts(), ..view.private_context() };
+    pub(super) async fn draft_as_paper(
+        &self,
+        view: &View,
+        editor: &Editor,
+    ) -> Result<Vec<Candidate>, Error> {
+        let context = context! { count => self.drafts(), ..editor.context.clone() };
         let mut fields = Vec::new();
         for number in 1..=self.drafts() {
             let context = context! { number, ..context.clone() };
@@ -52,9 +56,7 @@ impl Reasoner {
             }
         }
         let values = self.think_aloud(CANDIDATES, view, &context, fields).await?;
-        let editor = Editor::new(view);
-        let candidates = values.chunks_exact(2);
-        Ok((candidates.filter_map(|pair| editor.candidate(&pair[0], &pair[1]))).collect())
+        Ok(editor.candidates(values.chunks_exact(2)))
     }
 
     pub(super) async fn judge_as_paper(
@@ -102,7 +104,10 @@ impl Reasoner {
             let stem = format!("{before}\"{}\":{quote}", field.name);
             field.stem = [Segment::Trusted(stem)].into_iter().collect();
         }
-        let request = self.prompts.render(&format!("paper.{template}"), context)?;
+        let mut request = self.prompts.render(&format!("paper.{template}"), context)?;
+        if stage == Stage::Candidates {
+            request = self.prompts.render("reply.notes", context)?.then(request);
+        }
         let written = self
             .ask((stage, view, log), request, |mut call| {
                 (call.temperature, call.max_tokens) = (temperature, Some(cap));

@@ -18,8 +18,8 @@ impl Tally {
         }
     }
 
-    /// The replies and the judges to ask next. `sparingly` asks one judge, the weightiest, and
-    /// leaves the replies that cannot win until the winner is certain.
+    /// The replies and the judges to ask next. `sparingly` asks the fewest judges who could decide
+    /// it, and leaves the replies that cannot win until the winner is certain.
     pub fn next_round(&self, sparingly: bool) -> Option<(Vec<usize>, Vec<usize>)> {
         let mut replies = match sparingly && !self.is_certain() {
             true => self.contenders(),
@@ -30,7 +30,10 @@ impl Tally {
         judges.retain(|&judge| replies.iter().any(|&reply| is_open(reply, judge)));
         if sparingly {
             judges.sort_by(|&a, &b| self.weights[b].abs().total_cmp(&self.weights[a].abs()));
-            judges.truncate(1);
+            let weight =
+                |judges: &[usize]| judges.iter().map(|&it| self.weights[it].abs()).sum::<f32>();
+            let outweigh = |&count: &usize| weight(&judges[..count]) > weight(&judges[count..]);
+            judges.truncate((1..judges.len()).find(outweigh).unwrap_or(judges.len()));
         }
         replies.retain(|&reply| judges.iter().any(|&judge| is_open(reply, judge)));
         (!replies.is_empty()).then_some((replies, judges))

@@ -1,7 +1,7 @@
 //! Work between turns that keeps the next one quick.
 
 use super::{MOST_LINES, Reasoner};
-use crate::{Author, Error, ErrorKind, Priority, Stage, Summary, Thinking, View, text, view::Log};
+use crate::{Author, Error, ErrorKind, Priority, Stage, Summary, Thinking, View, log::Log, text};
 
 const SUMMARY_TOKENS: usize = 96;
 /// The latest lines stay word for word after a summary.
@@ -13,7 +13,7 @@ impl Reasoner {
     pub async fn warm_up(&self, view: &View) -> Result<bool, Error> {
         let mut calls = vec![self.call(Stage::Candidates, view, Log::Private, MOST_LINES)?];
         if let (Thinking::Quick, Some(estimate)) = (self.thinking, &view.estimate) {
-            let estimate = view.inferred(&self.prompts, estimate)?;
+            let estimate = view.inferred(&self.prompts, estimate, true)?;
             calls[0].prompt.push(Author::User, estimate);
         }
         if self.thinking != Thinking::Plain {

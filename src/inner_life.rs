@@ -1,0 +1,145 @@
+//! What an agent knows, hides and feels, for a game to read and set.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use bevy::prelude::*;
+use resonant_mind::{EmotionWeights, MemberId, Relationship};
+use serde::{Deserialize, Serialize};
+
+use crate::{Agent, PersonaAsset, events::SecretReleased};
+
+/// How much of each line's feeling goes into the mood.
+const MOOD_SWING: f32 = 0.25;
+
+/// What is true now, such as the place, the hour and what the player carries. The model reads all of
+/// it in every turn, so keep it to a few short sentences, and put the rest in [`Lore`].
+#[derive(Clone, Component, Debug, Default, Deref, DerefMut)]
+pub struct Facts(pub Vec<String>);
+
+impl<T: Into<String>> FromIterator<T> for Facts {
+    fn from_iter<I: IntoIterator<Item = T>>(facts: I) -> Self {
+        Self(facts.into_iter().map(Into::into).collect())
+    }
+}
+
+/// What an agent has always known, a sentence or two an entry. The entries that bear on a line are
+/// found by meaning. Clones share their text, and it is not saved.
+#[derive(Clone, Component, Debug, Default, Deref, DerefMut)]
+pub struct Lore(pub Vec<Arc<str>>);
+
+impl<T: Into<Arc<str>>> FromIterator<T> for Lore {
+    fn from_iter<I: IntoIterator<Item = T>>(entries: I) -> Self {
+        Self(entries.into_iter().map(Into::into).collect())
+    }
+}
+
+/// The events of the world that an agent has learned of. They are found as [`Lore`] is, and saved.
+#[derive(Clone, Component, Debug, Default, Deref, Deserialize, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct News(Vec<String>);
+
+impl News {
+    /// Tells this agent, and no other.
+    pub fn learn(&mut self, event: impl Into<String>) {
+        let event = event.into();
+        self.0.retain(|known| *known != event);
+        self.0.push(event);
+    }
+}
+
+/// Which of its persona's secrets an agent may tell. Until then, no prompt holds the fact.
+#[derive(Clone, Component, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct Secrets {
+    pub(crate) released: BTreeSet<String>,
+    evidence: BTreeSet<String>,
+}
+
+impl Secrets {
+    /// Lets the agent tell the secret with this id, from its next turn.
+    pub fn release(&mut self, id: impl Into<String>) {
+        self.released.insert(id.into());
+    }
+
+    /// Whether the agent may tell it.
+    pub fn is_released(&self, id: &str) -> bool {
+        self.released.contains(id)
+    }
+
+    /// Notes that the agent was shown something that a secret's `release` may name.
+    pub fn show(&mut self, evidence: impl Into<String>) {
+        self.evidence.insert(evidence.into());
+    }
+}
+
+/// Puts the facts of an agent's secrets in its prompt, so that a strong model can lie well. Only a
+/// guard on its words then keeps them, and a paraphrase can get past that.
+#[derive(Clone, Component, Copy, Debug, Default)]
+pub struct KnowsSecrets;
+
+/// An agent's mood, and how it stands toward each partner. Both drift with what it feels as it talks.
+#[derive(Clone, Component, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct Feelings {
+    /// A strong one colours its replies.
+    pub mood: EmotionWeights,
+    relationships: BTreeMap<MemberId, Relationship>,
+}
+
+impl Feelings {
+    /// How it stands toward `other`.
+    pub fn toward(&self, other: &MemberId) -> Relationship {
+        self.relationships.get(other).copied().unwrap_or_default()
+    }
+
+    /// Sets that. Each part is kept from 0 to 1.
+    pub fn set(&mut self, other: MemberId, Relationship { trust, warmth, .. }: Relationship) {
+        let [trust, warmth] =
+            [trust, warmth].map(|it| if it.is_nan() { 0.5 } else { it.clamp(0., 1.) });
+        self.relationships
+            .insert(other, Relationship::new(trust, warmth));
+    }
+
+    pub(crate) fn absorb(&mut self, felt: EmotionWeights, toward: Option<MemberId>) {
+        self.mood = self.mood.mix(felt, MOOD_SWING);
+        if let Some(other) = toward {
+            self.relationships.entry(other).or_default().absorb(felt);
+        }
+    }
+}
+
+pub(crate) fn release_secrets(
+    mut commands: Commands,
+    personas: Res<Assets<PersonaAsset>>,
+    agents: Query<
+        (Entity, &Agent, &Feelings, &mut Secrets),
+        Or<(Changed<Secrets>, Changed<Feelings>, Changed<crate::Member>)>,
+    >,
+) {
+    for (entity, agent, feelings, mut secrets) in agents {
+        let trust = feelings
+            .relationships
+            .values()
+            .map(|it| it.trust)
+            .fold(0., f32::max);
+        for secret in personas
+            .get(&agent.persona)
+            .iter()
+            .flat_map(|it| &it.secrets)
+        {
+            let was_shown = |evidence: &str| secrets.evidence.contains(evidence);
+            let is_due = secret
+                .release
+                .as_ref()
+                .is_some_and(|it| it.is_met(trust, was_shown));
+            if is_due && !secrets.is_released(&secret.id) {
+                secrets.release(&secret.id);
+                commands.trigger(SecretReleased {
+                    entity,
+                    id: secret.id.clone(),
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! All that agents remember, as one value for a game's save file.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs::File,
+    io::Read,
+    path::Path,
+};
+
+use bevy::{ecs::query::QueryData, prelude::*};
+use resonant_mind::{Error, ErrorKind, MemberId};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Agent, Ended, Feelings, Member, Members, Memory, News, Secrets, StableId, Stalled,
+    TheoryOfMind,
+    conversation::Floor,
+    express::Reacting,
+    perceive::{Hearing, Unestimated},
+    reason::Upkeep,
+    turn::CurrentTurn,
+};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Absent>()
+        .add_observer(wake)
+        .add_observer(put_away);
+}
+
+/// Every agent's [`Memory`], [`TheoryOfMind`], [`Feelings`], [`Secrets`] and [`News`], by id, and
+/// whose turn it is in each conversation. It is a plain serde value for a self-describing format, so
+/// it can be a field of your own save. Deserialising a newer version fails.
+///
+/// Personas, goals, facts, lore and who stands where are the game's, and are not in it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_resonant_minds::SavedMinds;
+/// fn quicksave(world: &mut World) -> Result {
+///     Ok(SavedMinds::capture(world).write("quick.json")?)
+/// }
+///
+/// fn quickload(world: &mut World) -> Result {
+///     SavedMinds::read("quick.json")?.restore(world);
+///     Ok(())
+/// }
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct SavedMinds {
+    version: Version,
+    agents: BTreeMap<MemberId, SavedAgent>,
+    conversations: Vec<SavedFloor>,
+}
+
+#[derive(Bundle, Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+struct SavedAgent {
+    memory: Memory,
+    theory_of_mind: TheoryOfMind,
+    feelings: Feelings,
+    secrets: Secrets,
+    news: News,
+}
+
+/// A conversation has no id, so it is known by its members.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+struct SavedFloor {
+    members: BTreeSet<MemberId>,
+    turns: u32,
+    last: Option<MemberId>,
+    expected: Option<MemberId>,
+    ended: Option<Ended>,
+}
+
+impl SavedMinds {
+    /// The largest file that [`SavedMinds::read`] takes.
+    pub const MAX_BYTES: u64 = 256 << 20;
+
+    /// The minds as they are. A line that is still being spoken is not in them.
+    pub fn capture(world: &mut World) -> Self {
+        let mut agents = world
+            .get_resource::<Absent>()
+            .map_or_else(default, |it| it.0.clone());
+        agents.extend(world.query::<Mind>().iter(world).map(|mind| mind.save()));
+
+        let mut conversations = world.query::<(&Members, &Floor, Option<&Ended>)>();
+        let id = |member| world.get::<Member>(member).map(|it| it.id.clone());
+        let conversations = conversations
+            .iter(world)
+            .map(|(members, floor, ended)| SavedFloor {
+                members: members.iter().filter_map(id).collect(),
+                turns: floor.turns,
+                last: floor.last.and_then(|(speaker, _)| id(speaker)),
+                expected: floor.last.and_then(|(_, expected)| id(expected?)),
+                ended: ended.copied(),
+            });
+        Self {
+            version: Version,
+            agents,
+            conversations: conversations.collect(),
+        }
+    }
+
+    /// Cancels all that is being thought or said, and puts the minds back. An agent that is not in
+    /// the save forgets everything, and one that is not in the world gets its mind when it spawns.
+    pub fn restore(mut self, world: &mut World) {
+        let mut conversations = world.query_filtered::<Entity, With<Floor>>();
+        for conversation in Vec::from_iter(conversations.iter(world)) {
+            let members = world
+                .get::<Members>(conversation)
+                .into_iter()
+                .flat_map(|it| it.iter());
+            let members = members.filter_map(|it| Some((world.get::<Member>(it)?.id.clone(), it)));
+            let members = BTreeMap::from_iter(members);
+            let saved = self
+                .conversations
+                .iter()
+                .find(|it| it.members.iter().eq(members.keys()));
+            let find = |id: &Option<MemberId>| members.get(id.as_ref()?).copied();
+            let mut floor = Floor::default();
+            let mut conversation = world.entity_mut(conversation);
+            conversation
+                .despawn_related::<CurrentTurn>()
+                .remove::<Stalled>();
+            if let Some(saved) = saved {
+                floor.turns = saved.turns;
+                floor.last = find(&saved.last).map(|speaker| (speaker, find(&saved.expected)));
+                match saved.ended {
+                    Some(ended) => conversation.insert(ended),
+                    None => conversation.remove::<Ended>(),
+                };
+            }
+            conversation.insert(floor);
+        }
+
+        let mut agents = world.query_filtered::<(Entity, Option<&Member>), With<Agent>>();
+        let agents = agents
+            .iter(world)
+            .map(|(entity, it)| (entity, it.map(|it| it.id.clone())));
+        for (entity, id) in Vec::from_iter(agents) {
+            let saved = id
+                .and_then(|id| self.agents.remove(&id))
+                .unwrap_or_default();
+            let mut agent = world.entity_mut(entity);
+            agent
+                .remove::<(Hearing, Unestimated, Upkeep, Reacting)>()
+                .insert(saved);
+        }
+        world.insert_resource(Absent(self.agents));
+    }
+
+    /// Reads a JSON file that [`SavedMinds::write`] wrote. It blocks.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Header {
+            #[serde(rename = "version")]
+            _version: Version,
+        }
+
+        let path = path.as_ref();
+        let read = || -> Result<Self, Box<dyn std::error::Error>> {
+            let mut file = File::open(path)?;
+            if file.metadata()?.len() > Self::MAX_BYTES {
+                return Err(format!(
+                    "it is larger than the limit of {} MB",
+                    Self::MAX_BYTES >> 20
+                )
+                .into());
+            }
+            let mut text = String::new();
+            file.read_to_string(&mut text)?;
+            let text = text.trim_start_matches('\u{feff}');
+            // The version comes first, because a newer save may not parse as this release's.
+            serde_json::from_str::<Header>(text)?;
+            Ok(serde_json::from_str(text)?)
+        };
+        read().map_err(
+            ErrorKind::BadFile.about(format_args!("cannot load the save {}", path.display())),
+        )
+    }
+
+    /// Writes a JSON file, which changes wholly or not at all. It blocks.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let json = serde_json::to_vec_pretty(self).map_err(ErrorKind::Io.about("the save"))?;
+        resonant_authoring::replace_file(path.as_ref(), &json)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(into = "u64", try_from = "u64")]
+struct Version;
+
+impl From<Version> for u64 {
+    fn from(_: Version) -> Self {
+        1
+    }
+}
+
+impl TryFrom<u64> for Version {
+    type Error = String;
+
+    fn try_from(version: u64) -> Result<Self, String> {
+        let known = u64::from(Self);
+        (version == known)
+            .then_some(Self)
+            .ok_or_else(|| format!("it is version {version}, and this release reads up to {known}"))
+    }
+}
+
+#[derive(QueryData)]
+struct Mind {
+    member: &'static Member,
+    memory: &'static Memory,
+    theory_of_mind: &'static TheoryOfMind,
+    feelings: &'static Feelings,
+    secrets: &'static Secrets,
+    news: &'static News,
+    hearing: Option<&'static Hearing>,
+}
+
+impl MindItem<'_, '_> {
+    fn save(&self) -> (MemberId, SavedAgent) {
+        let mut memory = self.memory.clone();
+        // The speaker already remembers this line.
+        self.hearing
+            .iter()
+            .for_each(|hearing| hearing.enter(&mut memory));
+        let saved = SavedAgent {
+            memory,
+            theory_of_mind: self.theory_of_mind.clone(),
+            feelings: self.feelings.clone(),
+            secrets: self.secrets.clone(),
+            news: self.news.clone(),
+        };
+        (self.member.id.clone(), saved)
+    }
+}
+
+/// The minds of agents who are not in the world now.
+#[derive(Default, Resource)]
+struct Absent(BTreeMap<MemberId, SavedAgent>);
+
+fn wake(
+    seated: On<Add, Member>,
+    mut commands: Commands,
+    mut absent: ResMut<Absent>,
+    agents: Query<&Member, With<Agent>>,
+) {
+    if let Some(saved) = agents
+        .get(seated.entity)
+        .ok()
+        .and_then(|it| absent.0.remove(&it.id))
+    {
+        commands.entity(seated.entity).try_insert(saved);
+    }
+}
+
+/// Only a chosen id says that the next agent to have it is the same character.
+fn put_away(gone: On<Despawn, StableId>, mut absent: ResMut<Absent>, minds: Query<Mind>) {
+    absent
+        .0
+        .extend(minds.get(gone.entity).ok().map(|mind| mind.save()));
+}
