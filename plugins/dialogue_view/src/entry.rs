@@ -5,7 +5,7 @@ use bevy::{
 };
 use bevy_resonant_minds::prelude::*;
 
-use crate::{DialogueStyle, panel_node};
+use crate::{DialogueKeys, DialogueStyle, Showing, panel_node};
 
 /// The box that this player types in.
 #[derive(Component)]
@@ -22,7 +22,7 @@ pub(crate) fn field(player: Entity, name: &str, style: &DialogueStyle) -> impl B
         BackgroundColor(style.panel),
         BorderColor::all(style.faint),
         children![
-            style.label(name, 16., style.accent),
+            style.label(name, 0.8 * style.text_size, style.accent),
             (
                 Entry(player),
                 Node {
@@ -34,7 +34,7 @@ pub(crate) fn field(player: Entity, name: &str, style: &DialogueStyle) -> impl B
                     ..default()
                 },
                 TextLayout::no_wrap(),
-                style.font(18.),
+                style.font(0.9 * style.text_size),
                 TextColor(style.text),
                 TextCursorStyle {
                     color: style.accent,
@@ -46,6 +46,19 @@ pub(crate) fn field(player: Entity, name: &str, style: &DialogueStyle) -> impl B
             style.label("Enter", 13., style.faint),
         ],
     )
+}
+
+pub(crate) fn skip(
+    mut commands: Commands,
+    input: Res<ButtonInput<KeyCode>>,
+    keys: Res<DialogueKeys>,
+    views: Query<&Showing>,
+) {
+    if input.just_pressed(keys.skip) {
+        for conversation in views.iter().filter_map(Showing::conversation) {
+            commands.entity(conversation).skip();
+        }
+    }
 }
 
 pub(crate) fn submit(
@@ -66,7 +79,8 @@ pub(crate) fn submit(
             .ok()
             .filter(|_| !typed.trim().is_empty())
         {
-            player.say(typed.trim());
+            // Speaking up cuts in on whoever has the floor.
+            player.interrupt().say(typed.trim());
         }
         text.clear();
     }

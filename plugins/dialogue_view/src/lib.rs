@@ -1,16 +1,20 @@
 //! A ready, replaceable dialogue scene for Resonant Minds, in `bevy_ui`.
 //!
-//! It shows each talking head with a thinking cue, subtitles, download progress and errors, and a
-//! box to type in when a player is in the conversation. It uses only the plugin's public API, so it
+//! It shows each talking head with a thinking cue, subtitles that follow the speech, a history,
+//! download progress and errors, and a box to type in when a player is in the conversation.
+//! It uses only the plugin's public API, so it
 //! is also the place to start for a view of your own.
 
 mod entry;
 mod heads;
+mod history;
 mod status;
 mod subtitles;
 
 use bevy::prelude::*;
 use bevy_resonant_minds::prelude::*;
+
+pub use self::history::DialogueHistory;
 
 /// Fills each [`DialogueView`]. If the game has spawned none during startup, it adds one that covers
 /// the window.
@@ -20,7 +24,9 @@ pub struct DialogueViewPlugin;
 impl Plugin for DialogueViewPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<DialogueStyle>()
-            .add_observer(subtitles::start_line)
+            .init_resource::<DialogueKeys>()
+            .add_observer(subtitles::finish_line)
+            .add_observer(history::note_line)
             .add_observer(subtitles::add_sentence)
             .add_observer(heads::note_line)
             .add_observer(heads::note_reaction)
@@ -35,7 +41,15 @@ impl Plugin for DialogueViewPlugin {
                     rebuild
                         .after(ResonantMindsSystems::Prepare)
                         .before(ResonantMindsSystems::Express),
-                    (heads::show_activity, status::show, entry::submit)
+                    (
+                        heads::show_activity,
+                        status::show,
+                        subtitles::follow_speech,
+                        history::turn_pages,
+                        history::show,
+                        entry::skip,
+                        entry::submit,
+                    )
                         .chain()
                         .after(ResonantMindsSystems::Express),
                 ),
@@ -45,10 +59,11 @@ impl Plugin for DialogueViewPlugin {
 
 /// A UI node that shows a conversation.
 #[derive(Clone, Component, Debug, Default)]
-#[require(Node, Showing)]
+#[require(Node, Showing, DialogueHistory)]
 #[non_exhaustive]
 pub struct DialogueView {
-    /// The conversation to show. With none, it shows the one that a player is in, or else any.
+    /// The conversation to show. With none, it shows the one that a player is in, or else any
+    /// that has members.
     pub conversation: Option<Entity>,
 }
 
@@ -58,6 +73,8 @@ pub struct DialogueView {
 pub struct DialogueStyle {
     /// The font. Bevy's own has only ASCII.
     pub font: Handle<Font>,
+    /// The size of subtitles, in pixels. The history and the player's box follow it.
+    pub text_size: f32,
     /// The colour of what is said.
     pub text: Color,
     /// The colour of cues and status.
@@ -87,6 +104,7 @@ impl Default for DialogueStyle {
     fn default() -> Self {
         Self {
             font: default(),
+            text_size: 20.,
             text: Color::srgb_u8(240, 236, 228),
             faint: Color::srgb_u8(160, 166, 180),
             accent: Color::srgb_u8(244, 190, 108),
@@ -95,9 +113,37 @@ impl Default for DialogueStyle {
     }
 }
 
+/// The keys of every [`DialogueView`].
+#[derive(Clone, Copy, Debug, Resource)]
+#[non_exhaustive]
+pub struct DialogueKeys {
+    /// Jumps to the end of the line that is being spoken. The default is Tab.
+    pub skip: KeyCode,
+    /// Opens the history, or goes a page further back. The default is Page Up.
+    pub older: KeyCode,
+    /// Goes a page forward, and past the last one closes the history. The default is Page Down.
+    pub newer: KeyCode,
+}
+
+impl Default for DialogueKeys {
+    fn default() -> Self {
+        Self {
+            skip: KeyCode::Tab,
+            older: KeyCode::PageUp,
+            newer: KeyCode::PageDown,
+        }
+    }
+}
+
 /// What a view's children were built for.
 #[derive(Component, Default, PartialEq)]
 struct Showing(Option<(Entity, Vec<(Entity, String)>)>);
+
+impl Showing {
+    fn conversation(&self) -> Option<Entity> {
+        Some(self.0.as_ref()?.0)
+    }
+}
 
 fn cover_window(mut commands: Commands) {
     let node = Node {
@@ -166,6 +212,7 @@ fn rebuild(
                     column.spawn(entry::field(*player, name, &style));
                 }
                 column.spawn(status::line(*conversation, &style));
+                column.spawn(history::panel(entity, &style));
             });
     }
 }
