@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use resonant_mind::{EmotionWeights, MemberId, Relationship};
 use serde::{Deserialize, Serialize};
 
-use crate::{Agent, PersonaAsset, events::SecretReleased};
+use crate::{Agent, InConversation, Member, PersonaAsset, events::SecretReleased};
 
 /// How much of each line's feeling goes into the mood.
 const MOOD_SWING: f32 = 0.25;
@@ -114,7 +114,15 @@ pub(crate) fn release_secrets(
     personas: Res<Assets<PersonaAsset>>,
     agents: Query<
         (Entity, &Agent, &Feelings, &mut Secrets),
-        Or<(Changed<Secrets>, Changed<Feelings>, Changed<crate::Member>)>,
+        (
+            With<InConversation>,
+            Or<(
+                Changed<Secrets>,
+                Changed<Feelings>,
+                Changed<Member>,
+                Changed<InConversation>,
+            )>,
+        ),
     >,
 ) {
     for (entity, agent, feelings, mut secrets) in agents {

@@ -11,6 +11,7 @@ use bevy_resonant_minds::{
     ConversationPlugin, FaceTexturePlugin, Reactive, ReasoningDiagnosticsPlugin,
     mind::ScriptedModel, prelude::*,
 };
+use cpu_time::ThreadTime;
 
 const IDLE: usize = 1000;
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -19,8 +20,10 @@ const FRAMES: usize = 1800;
 
 #[derive(Default, Resource)]
 struct Stopwatch {
-    started: Option<Instant>,
+    started: Option<(Instant, Duration)>,
     laps: Vec<Duration>,
+    /// The same laps without the time for which the thread had lost its core.
+    cpu_laps: Vec<Duration>,
     lines: usize,
 }
 
@@ -54,18 +57,26 @@ fn main() {
         thread::sleep(FRAME.saturating_sub(started.elapsed()));
     }
 
-    let Stopwatch { laps, lines, .. } = &mut *app.world_mut().resource_mut::<Stopwatch>();
+    let watch = &mut *app.world_mut().resource_mut::<Stopwatch>();
+    let seating = watch.laps[..WARM_UP_FRAMES].iter().max();
     println!(
         "The frame that seats everyone: {:.1?}",
-        laps[..WARM_UP_FRAMES].iter().max()
+        seating.copied().unwrap_or_default()
     );
-    let laps = &mut laps[WARM_UP_FRAMES..];
-    laps.sort();
-    println!("{IDLE} idle agents and 4 talking, {FRAMES} frames, {lines} lines:");
-    for percentile in [50, 99, 100] {
-        let lap = laps[(FRAMES - 1) * percentile / 100];
-        let share = 100. * lap.div_duration_f64(FRAME);
-        println!("percentile {percentile:3}: {lap:8.2?}, {share:.2}% of a frame");
+    println!(
+        "{IDLE} idle agents and 4 talking, {FRAMES} frames, {} lines:",
+        watch.lines
+    );
+    for (clock, laps) in [("wall", &mut watch.laps), ("CPU", &mut watch.cpu_laps)] {
+        let laps = &mut laps[WARM_UP_FRAMES..];
+        laps.sort();
+        for percentile in [50, 99, 100] {
+            let lap = laps[(FRAMES - 1) * percentile / 100];
+            let share = 100. * lap.div_duration_f64(FRAME);
+            println!(
+                "{clock:4} time, percentile {percentile:3}: {lap:8.2?}, {share:.2}% of a frame"
+            );
+        }
     }
 }
 
@@ -87,10 +98,12 @@ fn populate(mut commands: Commands, mut personas: ResMut<Assets<PersonaAsset>>) 
 }
 
 fn start(mut watch: ResMut<Stopwatch>) {
-    watch.started = Some(Instant::now());
+    watch.started = Some((Instant::now(), ThreadTime::now().as_duration()));
 }
 
 fn stop(mut watch: ResMut<Stopwatch>) {
-    let lap = watch.started.take().map(|started| started.elapsed());
-    watch.laps.extend(lap);
+    if let Some((wall, cpu)) = watch.started.take() {
+        watch.laps.push(wall.elapsed());
+        watch.cpu_laps.push(ThreadTime::now().as_duration() - cpu);
+    }
 }

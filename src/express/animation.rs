@@ -126,18 +126,20 @@ pub(super) fn tick(time: Res<Time>, faces: Query<&mut Animation>) {
 
 /// Activity is derived afresh each frame, so a turn that is dropped leaves nobody mid-word.
 pub(super) fn follow_turns(
-    faces: Query<(
-        Entity,
-        &mut Animation,
-        Option<&InConversation>,
-        Has<Hearing>,
-    )>,
+    mut left: RemovedComponents<InConversation>,
+    mut loners: Query<&mut Animation, Without<InConversation>>,
+    faces: Query<(Entity, &mut Animation, &InConversation, Has<Hearing>)>,
     conversations: Query<&CurrentTurn>,
     turns: Query<(&Turn, Option<&Playback>)>,
 ) {
+    for entity in left.read() {
+        if let Ok(mut face) = loners.get_mut(entity) {
+            face.act(Activity::Idle);
+        }
+    }
     for (entity, mut face, conversation, hearing) in faces {
-        let turn = conversation
-            .and_then(|conversation| turns.get(**conversations.get(conversation.0).ok()?).ok());
+        let turn = conversations.get(conversation.0).ok();
+        let turn = turn.and_then(|turn| turns.get(**turn).ok());
         let turn = turn.map(|(turn, playback)| {
             (
                 turn.speaker == entity,
