@@ -15,13 +15,15 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Last, rest.run_if(on_cpu));
 }
 
-fn rest(agents: Query<&Animation>, inspector: Res<Inspector>) {
+fn rest(agents: Query<&Animation>, inspector: Option<Res<Inspector>>) {
     let thinking = agents
         .iter()
         .any(|agent| agent.activity() == Activity::Thinking);
-    thread::sleep(if thinking && !inspector.open {
-        WHILE_THINKING
-    } else {
-        OTHERWISE
-    });
+    thread::sleep(
+        if thinking && !inspector.is_some_and(|inspector| inspector.open) {
+            WHILE_THINKING
+        } else {
+            OTHERWISE
+        },
+    );
 }

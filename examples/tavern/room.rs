@@ -1,0 +1,150 @@
+//! The floor, who stands on it, and walking.
+
+use bevy::{input::keyboard::KeyboardInput, prelude::*};
+use bevy_resonant_minds::prelude::*;
+use resonant_dialogue_view::DialogueStyle;
+
+use crate::quest::{Quest, RentRoom};
+
+/// `#` is a wall, `=` furniture, `+` the guest room's door and `?` its bed.
+const PLAN: [&str; 10] = [
+    "##############",
+    "#  =     #  ?#",
+    "#  =     #   #",
+    "#        ##+##",
+    "#            #",
+    "#  =   =   = #",
+    "#            #",
+    "#  =   =   = #",
+    "#            #",
+    "##############",
+];
+const CAST: [(&str, IVec2); 12] = [
+    ("Mara", ivec2(2, 2)),
+    ("Corin", ivec2(5, 1)),
+    ("Ysolde", ivec2(8, 1)),
+    ("Wenna", ivec2(2, 5)),
+    ("Piet", ivec2(4, 5)),
+    ("Runa", ivec2(6, 5)),
+    ("Anselm", ivec2(8, 5)),
+    ("Osk", ivec2(12, 5)),
+    ("Hana", ivec2(2, 7)),
+    ("Greta", ivec2(4, 7)),
+    ("Bex", ivec2(10, 7)),
+    ("Dov", ivec2(12, 7)),
+];
+const TILE: f32 = 50.;
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Startup, furnish)
+        .add_systems(Update, (walk, place).chain());
+}
+
+#[derive(Clone, Component, Copy, Deref)]
+pub struct Tile(pub IVec2);
+
+impl Tile {
+    pub fn is_beside(self, other: IVec2) -> bool {
+        (self.0 - other).abs().max_element() <= 1
+    }
+}
+
+fn furnish(mut commands: Commands, assets: Res<AssetServer>, style: Res<DialogueStyle>) {
+    commands.spawn(Camera2d);
+    for (y, row) in (0..).zip(PLAN) {
+        for (x, kind) in (0..).zip(row.chars()) {
+            let colour = match kind {
+                '#' => Color::srgb_u8(38, 33, 36),
+                '=' => Color::srgb_u8(124, 86, 52),
+                '+' => Color::srgb_u8(176, 128, 60),
+                '?' => Color::srgb_u8(190, 182, 168),
+                _ => Color::srgb_u8(70, 56, 48),
+            };
+            commands.spawn((
+                Sprite::from_color(colour, Vec2::splat(TILE - 1.)),
+                at(ivec2(x, y), 0.),
+            ));
+        }
+    }
+
+    let token = |name: &str, colour, tile| {
+        let font = TextFont {
+            font: style.font.clone().into(),
+            font_size: FontSize::Px(14.),
+            ..default()
+        };
+        let label = (Text2d::new(name), font, Transform::from_xyz(0., -20., 1.));
+        (
+            Sprite::from_color(colour, Vec2::splat(22.)),
+            at(tile, 1.),
+            children![label],
+        )
+    };
+    commands.spawn((
+        Player::named("Tom"),
+        token("You", style.accent, IVec2::ZERO),
+    ));
+    let lore = Lore::from_iter([
+        "The chapel bell was stolen last night.",
+        "The chapel offers twenty silver to whoever finds its bell.",
+    ]);
+    for (index, (name, tile)) in CAST.into_iter().enumerate() {
+        let persona = assets.load(format!("tavern/{}.persona.json", name.to_lowercase()));
+        let colour = Color::hsl(30. * index as f32, 0.35, 0.6);
+        let mut agent = commands.spawn((
+            Agent::new(persona),
+            lore.clone(),
+            Tile(tile),
+            token(name, colour, tile),
+        ));
+        if name == "Mara" {
+            agent.insert(Actions::default().with::<RentRoom>());
+        }
+    }
+}
+
+fn walk(
+    mut presses: MessageReader<KeyboardInput>,
+    mut quest: ResMut<Quest>,
+    is_talking: Single<Has<InConversation>, With<Player>>,
+    people: Query<&Tile>,
+) {
+    for press in presses
+        .read()
+        .filter(|it| it.state.is_pressed() && !*is_talking)
+    {
+        let to = IVec2::from(quest.position)
+            + match press.key_code {
+                KeyCode::ArrowLeft | KeyCode::KeyA => IVec2::NEG_X,
+                KeyCode::ArrowRight | KeyCode::KeyD => IVec2::X,
+                KeyCode::ArrowUp | KeyCode::KeyW => IVec2::NEG_Y,
+                KeyCode::ArrowDown | KeyCode::KeyS => IVec2::Y,
+                _ => continue,
+            };
+        match PLAN[to.y as usize].as_bytes()[to.x as usize] {
+            b'#' | b'=' => {}
+            b'+' if !quest.has_room => {
+                quest.notice = "The guest room is locked. Mara has the key.".into()
+            }
+            b'?' => {
+                quest.has_rope = true;
+                quest.notice = "Under Osk's old bed lies a length of blue bell rope.".into();
+            }
+            _ if people.iter().all(|tile| **tile != to) => quest.position = to.into(),
+            _ => {}
+        }
+    }
+}
+
+fn place(quest: Res<Quest>, mut player: Single<&mut Transform, With<Player>>) {
+    **player = at(quest.position.into(), 2.);
+}
+
+/// The room fills the left of the window, and leaves the right to the dialogue.
+fn at(tile: IVec2, depth: f32) -> Transform {
+    Transform::from_xyz(
+        -595. + TILE * tile.x as f32,
+        215. - TILE * tile.y as f32,
+        depth,
+    )
+}
