@@ -4,7 +4,7 @@
 
 use std::fmt::Debug;
 
-use crate::{Audio, EmotionWeights, Error, Frame, Observation, Speech};
+use crate::{EmotionWeights, Error, Speech};
 
 /// Turns an emotion in words into weights.
 pub trait EmotionAdapter: Debug + Send + Sync {
@@ -52,23 +52,4 @@ impl SpeechRequest {
             emotion,
         }
     }
-}
-
-/// Reads words and feeling from sound and pictures.
-pub trait Senses: Debug + Send + Sync {
-    /// Observes one person. Silence, or frames with no face, leave those parts of the observation
-    /// empty; neither is an error.
-    fn perceive(&self, media: &Media) -> Result<Observation, Error>;
-}
-
-/// The sound and pictures of one person, for [`Senses`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Media {
-    /// Their voice, at any sample rate.
-    pub audio: Option<Audio>,
-    /// Frames sampled evenly over the same time, of any size.
-    pub frames: Vec<Frame>,
-    /// The same person at rest, which makes their expression far easier to read.
-    pub at_rest: Option<Frame>,
 }

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::BigFive;
@@ -35,6 +37,13 @@ pub struct Persona {
     /// A voice's name. With none, they get one that nobody else is using.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub voice: Option<String>,
+    /// How they say names and odd words: each word, with a respelling or `/phonemes/`.
+    #[serde(
+        default,
+        deserialize_with = "nullable",
+        skip_serializing_if = "BTreeMap::is_empty"
+    )]
+    pub pronunciations: BTreeMap<String, String>,
     /// What they know of the world.
     #[serde(default, deserialize_with = "nullable")]
     pub knowledge: Vec<String>,
@@ -57,6 +66,7 @@ impl Persona {
             traits: BigFive::default(),
             portrait: None,
             voice: None,
+            pronunciations: BTreeMap::new(),
             knowledge: Vec::new(),
             secrets: Vec::new(),
         }

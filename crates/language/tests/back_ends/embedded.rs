@@ -92,13 +92,15 @@ async fn branched_judges_agree_with_single_ones() {
     ]
     .map(Wording::from)
     .into();
-    let together = TINY
+    // What other tests leave in a shared cache changes llama.cpp's rounding.
+    let model = fresh();
+    let together = model
         .judge(call(""), texts.clone(), questions.clone())
         .await
         .unwrap();
     for (text, scores) in texts.iter().zip(&together) {
         for (question, score) in questions.iter().zip(scores) {
-            let alone = TINY
+            let alone = model
                 .judge(call(""), vec![text.clone()], vec![question.clone()])
                 .await
                 .unwrap()[0][0];
