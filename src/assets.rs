@@ -1,6 +1,6 @@
 mod picture;
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use bevy::{
     asset::{AssetLoader, AssetPath, AsyncReadExt, LoadContext, io::Reader},
@@ -31,9 +31,13 @@ pub struct PersonaAsset {
 }
 
 impl PersonaAsset {
-    /// The persona, to edit. A new portrait path applies once the file is saved and reloaded.
-    pub fn persona_mut(&mut self) -> &mut Persona {
-        Arc::make_mut(&mut self.persona)
+    /// Replaces the persona. If its portrait has a new path, that is read from `folder`.
+    pub fn replace(&mut self, persona: Persona, folder: &Path) {
+        if persona.portrait != self.portrait {
+            let path = persona.portrait_path().map(|it| it.replace('\\', "/"));
+            self.picture = path.map(|path| Picture::File(folder.join(path)));
+        }
+        self.persona = Arc::new(persona);
     }
 
     pub(crate) fn picture(&self) -> Option<Picture> {

@@ -137,6 +137,12 @@ pub(crate) async fn blocking<T: Send + 'static>(
         .map_err(ErrorKind::ModelFailed.about("a model crashed"))?
 }
 
+/// Runs `work` to its end on this thread, for a caller that has no [`Bridge`].
+pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    let runtime = Builder::new_current_thread().enable_all().build();
+    (runtime.map_err(ErrorKind::Io.about("cannot start a runtime"))?).block_on(work)
+}
+
 /// Work in progress, which is cancelled when this is dropped.
 pub(crate) struct Job<T> {
     receiver: Receiver<Result<T, Error>>,

@@ -127,6 +127,18 @@ pub(crate) struct Floor {
     pub forethought: Option<Forethought>,
 }
 
+impl Floor {
+    /// Whose turn it is, without anything that waits or is under way.
+    pub fn order(&self) -> Self {
+        Self {
+            turns: self.turns,
+            last: self.last,
+            spoke_at: self.spoke_at.clone(),
+            ..default()
+        }
+    }
+}
+
 pub(crate) fn give_floor(
     mut commands: Commands,
     seating: Seating,

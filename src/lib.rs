@@ -44,6 +44,7 @@
 //! | Tell it what is so, and what it may reveal | [`Facts`], [`Lore`], [`News`], [`Secrets`] |
 //! | Let it change the world | [`Actions`] |
 //! | Save and load | [`SavedMinds`] |
+//! | See every prompt, and rewind | [`Trace`] |
 //! | Check a line before it is spoken | [`NeedsReview`] |
 //! | Choose a model, a server or the model folder | [`Models`] |
 //! | Test your game's dialogue | [`Headless`], [`mind::ScriptedModel`] |
@@ -82,6 +83,7 @@ mod reason;
 mod recording;
 mod save;
 mod spending;
+mod trace;
 mod transcript;
 mod turn;
 
@@ -112,8 +114,9 @@ pub use self::{
     perceive::Perception,
     reason::{Deadline, NeedsReview, PromptTemplates, Reasoning, ThinkAhead},
     recording::Recording,
-    save::SavedMinds,
+    save::{SavedMinds, Unsaved},
     spending::{ReasoningDiagnosticsPlugin, Spending},
+    trace::{CallRecord, Trace},
     transcript::{ListenerRecord, Seconds, Transcript, TurnRecord},
 };
 
@@ -168,6 +171,7 @@ impl Plugin for ConversationPlugin {
         .add_plugins((
             assets::plugin,
             transcript::plugin,
+            trace::plugin,
             recording::plugin,
             save::plugin,
         ))

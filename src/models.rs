@@ -8,8 +8,8 @@ use std::{
 use bevy::prelude::*;
 use resonant_language::ModelChoice;
 use resonant_mind::{
-    ByStage, Embedder, EmotionAdapter, EmotionWeights, Error, LanguageModel, Recall, Senses, Stage,
-    Voice,
+    Author, ByStage, Call, Embedder, EmotionAdapter, EmotionWeights, Error, Field, LanguageModel,
+    Prompt, Recall, Senses, Stage, Voice,
 };
 use resonant_store::{Progress, Store};
 
@@ -51,6 +51,7 @@ impl Models {
         let models = Self {
             language: Language {
                 usual: shelf.lazy(|store| ModelChoice::default().load(store)),
+                choice: Some(default()),
                 stages: Vec::new(),
             },
             emotion: None,
@@ -92,6 +93,7 @@ impl Models {
     #[must_use]
     pub fn with_language(mut self, choice: impl Into<ModelChoice>) -> Self {
         let choice = choice.into();
+        self.language.choice = Some(choice.clone());
         self.language.usual = self.shelf.lazy(move |store| choice.load(store));
         self
     }
@@ -120,6 +122,7 @@ impl Models {
     /// Uses a language model of your own.
     #[must_use]
     pub fn with_language_model(mut self, model: impl LanguageModel + 'static) -> Self {
+        self.language.choice = None;
         self.language.usual = self.shelf.ready(Arc::new(model));
         self
     }
@@ -157,6 +160,29 @@ impl Models {
     pub fn with_senses(mut self, senses: impl Senses + 'static) -> Self {
         self.senses = Some(self.shelf.ready(Arc::new(senses)));
         self
+    }
+
+    /// The language model that was chosen, unless it is one of your own.
+    pub fn language(&self) -> Option<&ModelChoice> {
+        self.language.choice.as_ref()
+    }
+
+    /// Loads the language model and has it write a few words, to see that it works. It blocks, so call
+    /// it on a thread of your own.
+    pub fn test_language(&self) -> Result<String, Error> {
+        let model = self.language.usual.load()?;
+        let prompt = Prompt::default().with(Author::System, "You are an innkeeper.".into());
+        let call = Call::new(Stage::Candidates, prompt, "Greet a guest.".into());
+        let greeting = Field::new("greeting", "a short greeting".into(), "".into(), 16).brief();
+        Ok(bridge::block_on(model.fill(call, vec![greeting]))?.concat())
+    }
+
+    /// The weights of an emotion in words. Without an adapter or words, they are neutral. It blocks.
+    pub fn emotion_weights(&self, description: &str) -> Result<EmotionWeights, Error> {
+        match self.emotion.as_ref().filter(|_| !description.is_empty()) {
+            Some(adapter) => adapter.load()?.weights(description),
+            None => Ok(EmotionWeights::NEUTRAL),
+        }
     }
 
     /// The names that a persona's `voice` may have.
@@ -197,12 +223,9 @@ impl Models {
         }
     }
 
-    /// Without an adapter or words, the weights are neutral.
     pub(crate) async fn weigh_emotion(&self, words: String) -> Result<EmotionWeights, Error> {
-        match self.emotion.clone().filter(|_| !words.is_empty()) {
-            Some(adapter) => bridge::blocking(move || adapter.load()?.weights(&words)).await,
-            None => Ok(EmotionWeights::NEUTRAL),
-        }
+        let models = self.clone();
+        bridge::blocking(move || models.emotion_weights(&words)).await
     }
 }
 
@@ -210,6 +233,7 @@ impl Models {
 #[derive(Clone)]
 pub(crate) struct Language {
     usual: Lazy<dyn LanguageModel>,
+    choice: Option<ModelChoice>,
     stages: Vec<(Stage, Lazy<dyn LanguageModel>)>,
 }
 

@@ -26,6 +26,7 @@ use crate::{
     failure::{self, ReportExt},
     is_playing,
     perceive::Unestimated,
+    trace::CallLog,
     turn::{Approved, Settled, Turn, TurnIn, UnderReview},
 };
 
@@ -95,6 +96,7 @@ pub(crate) struct Deciding {
     /// Whether that reply is being spoken already.
     is_settled: bool,
     waited: Duration,
+    calls: Option<CallLog>,
 }
 
 enum Step {
@@ -106,7 +108,12 @@ impl Deciding {
     fn new(brief: Brief, bridge: &Bridge) -> Self {
         let partner = brief.view.partner().map(|partner| partner.id.clone());
         let models = brief.models.clone();
-        let job = brief.spawn(bridge, |reasoner, mut view, outbox| async move {
+        let calls = brief.is_traced.then(CallLog::default);
+        let log = calls.clone();
+        let job = brief.spawn(bridge, |mut reasoner, mut view, outbox| async move {
+            if let Some(log) = log {
+                reasoner.model = log.around(reasoner.model);
+            }
             let recall = models.recall().await;
             let view =
                 bridge::blocking(move || recall.bring_to_mind(&mut view).map(|()| view)).await?;
@@ -122,6 +129,7 @@ impl Deciding {
             favoured: None,
             is_settled: false,
             waited: default(),
+            calls,
         }
     }
 }
@@ -143,6 +151,7 @@ fn start(
         brief.view.refusal = turn.refusal.take();
         let under_way = turn.forethought.take().and_then(|it| it.if_still(&brief));
         let deciding = under_way.unwrap_or_else(|| Deciding::new(brief, &bridge));
+        turn.calls.extend(deciding.calls.clone());
         commands.entity(entity).try_insert(deciding);
     }
 }

@@ -76,6 +76,17 @@ impl Recording {
         }
         Audio::new(mix, rate)
     }
+
+    /// How long it is.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    pub(crate) fn truncate(&mut self, seconds: f64) {
+        self.seconds = self.seconds.min(seconds);
+        (self.frames).truncate((self.seconds * FRAMES_A_SECOND).round() as usize);
+        self.sounds.retain(|(start, _)| *start < seconds);
+    }
 }
 
 /// Scales `tile` into its column.

@@ -52,13 +52,26 @@ pub struct SavedMinds {
     conversations: Vec<SavedFloor>,
 }
 
+/// Leaves an agent or a conversation out of [`SavedMinds`]: it is neither captured nor restored.
+#[derive(Clone, Component, Copy, Debug, Default)]
+pub struct Unsaved;
+
 #[derive(Bundle, Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
-struct SavedAgent {
+pub(crate) struct SavedAgent {
     memory: Memory,
     theory_of_mind: TheoryOfMind,
     feelings: Feelings,
     secrets: Secrets,
     news: News,
+}
+
+impl SavedAgent {
+    /// Drops whatever the agent was in the middle of.
+    pub fn restore(self, mut agent: EntityWorldMut) {
+        agent
+            .remove::<(Hearing, Unestimated, Upkeep, Reacting)>()
+            .insert(self);
+    }
 }
 
 /// A conversation has no id, so it is known by its members.
@@ -80,9 +93,11 @@ impl SavedMinds {
         let mut agents = world
             .get_resource::<Absent>()
             .map_or_else(default, |it| it.0.clone());
-        agents.extend(world.query::<Mind>().iter(world).map(|mind| mind.save()));
+        let mut minds = world.query_filtered::<Mind, Without<Unsaved>>();
+        agents.extend(minds.iter(world).map(|mind| mind.save()));
 
-        let mut conversations = world.query::<(&Members, &Floor, Option<&Ended>)>();
+        let mut conversations =
+            world.query_filtered::<(&Members, &Floor, Option<&Ended>), Without<Unsaved>>();
         let id = |member| world.get::<Member>(member).map(|it| it.id.clone());
         let conversations = conversations
             .iter(world)
@@ -103,7 +118,7 @@ impl SavedMinds {
     /// Cancels all that is being thought or said, and puts the minds back. An agent that is not in
     /// the save forgets everything, and one that is not in the world gets its mind when it spawns.
     pub fn restore(mut self, world: &mut World) {
-        let mut conversations = world.query_filtered::<Entity, With<Floor>>();
+        let mut conversations = world.query_filtered::<Entity, (With<Floor>, Without<Unsaved>)>();
         for conversation in Vec::from_iter(conversations.iter(world)) {
             let members = world
                 .get::<Members>(conversation)
@@ -132,7 +147,8 @@ impl SavedMinds {
             conversation.insert(floor);
         }
 
-        let mut agents = world.query_filtered::<(Entity, Option<&Member>), With<Agent>>();
+        let mut agents =
+            world.query_filtered::<(Entity, Option<&Member>), (With<Agent>, Without<Unsaved>)>();
         let agents = agents
             .iter(world)
             .map(|(entity, it)| (entity, it.map(|it| it.id.clone())));
@@ -140,10 +156,7 @@ impl SavedMinds {
             let saved = id
                 .and_then(|id| self.agents.remove(&id))
                 .unwrap_or_default();
-            let mut agent = world.entity_mut(entity);
-            agent
-                .remove::<(Hearing, Unestimated, Upkeep, Reacting)>()
-                .insert(saved);
+            saved.restore(world.entity_mut(entity));
         }
         world.insert_resource(Absent(self.agents));
     }
@@ -207,7 +220,7 @@ impl TryFrom<u64> for Version {
 }
 
 #[derive(QueryData)]
-struct Mind {
+pub(crate) struct Mind {
     member: &'static Member,
     memory: &'static Memory,
     theory_of_mind: &'static TheoryOfMind,
@@ -218,7 +231,7 @@ struct Mind {
 }
 
 impl MindItem<'_, '_> {
-    fn save(&self) -> (MemberId, SavedAgent) {
+    pub fn save(&self) -> (MemberId, SavedAgent) {
         let mut memory = self.memory.clone();
         // The speaker already remembers this line.
         self.hearing
@@ -243,7 +256,7 @@ fn wake(
     seated: On<Add, Member>,
     mut commands: Commands,
     mut absent: ResMut<Absent>,
-    agents: Query<&Member, With<Agent>>,
+    agents: Query<&Member, (With<Agent>, Without<Unsaved>)>,
 ) {
     if let Some(saved) = agents
         .get(seated.entity)
@@ -255,7 +268,11 @@ fn wake(
 }
 
 /// Only a chosen id says that the next agent to have it is the same character.
-fn put_away(gone: On<Despawn, StableId>, mut absent: ResMut<Absent>, minds: Query<Mind>) {
+fn put_away(
+    gone: On<Despawn, StableId>,
+    mut absent: ResMut<Absent>,
+    minds: Query<Mind, Without<Unsaved>>,
+) {
     absent
         .0
         .extend(minds.get(gone.entity).ok().map(|mind| mind.save()));

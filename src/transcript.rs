@@ -1,9 +1,9 @@
 use bevy::prelude::*;
-use resonant_mind::{Bdie, Candidate, EmotionWeights, Observation};
+use resonant_mind::{Bdie, Candidate, EmotionWeights, MemberId, Observation, Relationship};
 use serde::Serialize;
 
 use crate::{
-    Member, Memory,
+    CallRecord, Feelings, Member, Memory,
     events::{Failed, LineFinished, LineStarted, Reacted},
     turn::{Approved, CurrentTurn, Turn},
 };
@@ -29,6 +29,11 @@ pub struct Transcript {
 pub struct TurnRecord {
     /// The speaker's name.
     pub speaker: String,
+    /// The speaker.
+    #[serde(skip)]
+    pub entity: Option<Entity>,
+    /// Whom it was said to, if anyone in particular.
+    pub addressee: Option<MemberId>,
     /// The line as it was shown.
     pub text: String,
     /// The line as it was voiced.
@@ -37,6 +42,8 @@ pub struct TurnRecord {
     pub emotion: String,
     /// The same, as weights.
     pub weights: EmotionWeights,
+    /// How the speaker stood toward the addressee before it.
+    pub relationship: Option<Relationship>,
     /// What the speaker made of the line before.
     pub observation: Option<Observation>,
     /// The speaker's estimate of the partner's mind.
@@ -49,6 +56,9 @@ pub struct TurnRecord {
     pub listeners: Vec<ListenerRecord>,
     /// How long it took.
     pub seconds: Seconds,
+    /// The calls that decided it, in a conversation with a [`Trace`](crate::Trace).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<CallRecord>,
     /// Why the turn failed, if it did.
     pub error: Option<String>,
 }
@@ -77,24 +87,28 @@ fn note_line(
     line: On<LineStarted>,
     mut conversations: Query<(&mut Transcript, &CurrentTurn)>,
     turns: Query<(&Turn, &Approved)>,
-    speakers: Query<(&Member, Option<&Memory>)>,
+    speakers: Query<(&Member, Option<(&Memory, &Feelings)>)>,
 ) {
     if let Ok((mut transcript, turn)) = conversations.get_mut(line.conversation)
-        && let (Ok((turn, proposal)), Ok((speaker, memory))) =
+        && let (Ok((turn, proposal)), Ok((speaker, mind))) =
             (turns.get(**turn), speakers.get(line.entity))
     {
         transcript.turns.push(TurnRecord {
             speaker: speaker.name.clone(),
+            entity: Some(line.entity),
+            addressee: line.addressee.clone(),
             text: line.text.clone(),
             emotion: line.shown.clone(),
             weights: line.weights,
-            observation: memory.and_then(|memory| Some(memory.unanswered()?.1.clone())),
+            relationship: mind.and_then(|(_, it)| Some(it.toward(line.addressee.as_ref()?))),
+            observation: mind.and_then(|(memory, _)| Some(memory.unanswered()?.1.clone())),
             tom: proposal.estimate.clone(),
             candidates: proposal.candidates.clone(),
             chosen: proposal.chosen,
             seconds: Seconds {
                 reason: turn.reasoning_time.as_secs_f32(),
             },
+            calls: Vec::from_iter(turn.calls.iter().flat_map(|it| it.records(turn.since))),
             ..default()
         });
     }
@@ -148,6 +162,7 @@ fn note_failure(
         let error = Some(failure.error.to_string());
         transcript.turns.push(TurnRecord {
             speaker: speaker.name.clone(),
+            entity: Some(failure.entity),
             error,
             ..default()
         });

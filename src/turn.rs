@@ -13,6 +13,7 @@ use crate::{
     express::Playback,
     perceive::{Ears, Hearing, Utterance},
     reason::{Deciding, Forethought},
+    trace::CallLog,
 };
 
 #[derive(Component, Debug)]
@@ -28,6 +29,8 @@ pub(crate) struct Turn {
     pub forethought: Option<Forethought>,
     /// Why it has to be decided again.
     pub refusal: Option<Refusal>,
+    /// The calls of each try at deciding, if it is traced.
+    pub calls: Vec<CallLog>,
     has_audience: bool,
 }
 
@@ -40,6 +43,7 @@ impl Turn {
             overheard: Vec::new(),
             forethought: None,
             refusal: None,
+            calls: Vec::new(),
             has_audience: present > 1,
         }
     }

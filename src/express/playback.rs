@@ -153,6 +153,7 @@ pub(super) fn voice(
         let Some(line) = approved.map(|it| &it.line).or(settled.map(|it| &it.0)) else {
             continue;
         };
+        playback.weights = playback.weights.or(line.weights);
         let unsent = line.text.get(playback.sent..).unwrap_or_default();
         if playback.voicing.is_some() || unsent.is_empty() && playback.weights.is_some() {
             continue;

@@ -8,7 +8,7 @@ use resonant_mind::{
 use super::{PromptTemplates, Reasoning};
 use crate::{
     Actions, Agent, Conversation, Facts, Feelings, Goals, KnowsSecrets, Lore, Member, Members,
-    Memory, Models, News, PersonaAsset, Player, Secrets, Spending, TheoryOfMind,
+    Memory, Models, News, PersonaAsset, Player, Secrets, Spending, TheoryOfMind, Trace,
     bridge::{Bridge, Job, Outbox},
     conversation::Floor,
 };
@@ -51,14 +51,23 @@ pub(crate) struct Minds<'w, 's> {
         ),
     >,
     members: Query<'w, 's, (&'static Member, Has<Player>)>,
-    conversations: Query<'w, 's, (&'static Conversation, &'static Members, &'static Floor)>,
+    conversations: Query<
+        'w,
+        's,
+        (
+            &'static Conversation,
+            &'static Members,
+            &'static Floor,
+            Has<Trace>,
+        ),
+    >,
 }
 
 impl Minds<'_, '_> {
     /// What the agent reasons from, `lines_ahead` lines from now.
     pub fn brief(&self, entity: Entity, conversation: Entity, lines_ahead: u32) -> Option<Brief> {
         let (agent, goals, memory, theory, &reasoning) = self.agents.get(entity).ok()?;
-        let (rules, members, floor) = self.conversations.get(conversation).ok()?;
+        let (rules, members, floor, is_traced) = self.conversations.get(conversation).ok()?;
         let others = || (self.members).iter_many(members.iter().filter(|&it| it != entity));
         let persona = (**self.personas.get(&agent.persona)?).clone();
         let identities = others().map(|(other, _)| other.0.clone()).collect();
@@ -93,6 +102,7 @@ impl Minds<'_, '_> {
             models: self.models.clone(),
             prompts: self.templates.0.clone(),
             meter: (**self.spending).clone(),
+            is_traced,
         };
         brief.turn_to_partner();
         Some(brief)
@@ -117,6 +127,7 @@ pub(crate) struct Brief {
     pub models: Models,
     prompts: Prompts,
     meter: Meter,
+    pub is_traced: bool,
 }
 
 impl Brief {

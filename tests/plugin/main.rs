@@ -14,3 +14,4 @@ mod perception;
 mod privacy;
 mod secrets;
 mod speed;
+mod tracing;

@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::EmotionWeights;
+
 /// Identifies a member of a conversation from one run of the game to the next.
 #[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(transparent)]
@@ -52,6 +54,9 @@ pub struct Line {
     pub felt: String,
     /// The emotion that the speaker's voice and face show, in words.
     pub shown: String,
+    /// The exact emotion to show, in place of whatever [`Line::shown`] would be read as.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weights: Option<EmotionWeights>,
     /// What the speaker does along with saying it.
     pub deed: Option<Deed>,
     /// Whether the speaker takes leave with it, which ends a conversation of two.
@@ -76,6 +81,13 @@ impl Line {
         self.felt = emotion.into();
         self.shown.clone_from(&self.felt);
         self
+    }
+
+    /// Sets the emotion exactly.
+    #[must_use]
+    pub fn with_weights(mut self, weights: EmotionWeights) -> Self {
+        self.weights = Some(weights);
+        self.with_emotion(weights.describe())
     }
 
     /// Sets whom it is said to.

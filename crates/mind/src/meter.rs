@@ -69,7 +69,10 @@ pub enum Cap {
 
 /// Running totals of [`Usage`], with an optional [`Cap`]. Clones share them.
 #[derive(Clone, Debug, Default)]
-pub struct Meter(Arc<Mutex<Readings>>);
+pub struct Meter {
+    readings: Arc<Mutex<Readings>>,
+    trunk: Option<Box<Self>>,
+}
 
 #[derive(Debug, Default)]
 struct Readings {
@@ -78,6 +81,15 @@ struct Readings {
 }
 
 impl Meter {
+    /// A meter of its own for part of the work. This one still counts and caps that work.
+    #[must_use]
+    pub fn branch(&self) -> Self {
+        Self {
+            readings: Arc::default(),
+            trunk: Some(Box::new(self.clone())),
+        }
+    }
+
     /// Everything so far.
     pub fn total(&self) -> Usage {
         self.readings().stages.values().copied().sum()
@@ -96,6 +108,7 @@ impl Meter {
 
     /// For a back end: fails with [`ErrorKind::OverBudget`] once the cap has been reached.
     pub fn check(&self) -> Result<(), Error> {
+        self.trunk.as_deref().map_or(Ok(()), Self::check)?;
         let total = self.total();
         let cap = match self.readings().cap {
             Some(Cap::Cost(most)) if total.cost >= most => format!("{most} in cost"),
@@ -109,9 +122,12 @@ impl Meter {
     /// For a back end: adds what a call used, even one that failed or was cancelled.
     pub fn record(&self, stage: Stage, usage: Usage) {
         *self.readings().stages.entry(stage).or_default() += usage;
+        if let Some(trunk) = &self.trunk {
+            trunk.record(stage, usage);
+        }
     }
 
     fn readings(&self) -> MutexGuard<'_, Readings> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.readings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
