@@ -1,9 +1,16 @@
+pub(crate) mod json;
+mod ron;
+
 use std::path::Path;
 
-use ron::{Options, extensions::Extensions, ser::PrettyConfig};
 use serde::{Serialize, de::DeserializeOwned};
 
-#[derive(Clone, Copy)]
+use crate::outline::{Node, line_at};
+
+/// How many lists and structs may lie one inside another, the document itself included.
+pub const MAX_DEPTH: usize = 32;
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Format {
     Json,
     Ron,
@@ -25,45 +32,54 @@ impl Format {
     pub fn parse<T: DeserializeOwned>(
         self,
         text: &str,
-        mut on_unknown: impl FnMut(String),
+        mut on_unknown: impl FnMut(Vec<String>),
     ) -> Result<T, String> {
-        // An `Option` on the way shows as a `?`.
-        let on_unknown = |path: serde_ignored::Path| on_unknown(path.to_string().replace(".?", ""));
+        let on_unknown = |path: serde_ignored::Path| on_unknown(steps(&path));
         match self {
-            Self::Json => {
-                let mut json = serde_json::Deserializer::from_str(text);
-                let value = serde_ignored::deserialize(&mut json, on_unknown);
-                value
-                    .and_then(|value| json.end().map(|()| value))
-                    .map_err(|cause| cause.to_string())
-            }
-            Self::Ron => {
-                let placed = |error: ron::error::SpannedError| {
-                    let at = error.span.start;
-                    format!("{} at line {} column {}", error.code, at.line, at.col)
-                };
-                let mut ron = ron::Deserializer::from_str_with_options(text, &ron_options())
-                    .map_err(placed)?;
-                let value = serde_ignored::deserialize(&mut ron, on_unknown);
-                value
-                    .and_then(|value| ron.end().map(|()| value))
-                    .map_err(|cause| placed(ron.span_error(cause)))
-            }
+            Self::Json => json::parse(text, on_unknown),
+            Self::Ron => ron::parse(text, on_unknown),
         }
     }
 
-    pub fn print(self, value: &impl Serialize) -> Result<String, String> {
+    /// Too deep a text is an error. A malformed one has no outline, and [`Self::parse`] says why.
+    pub fn outline(self, text: &str) -> Result<Option<Node>, String> {
+        let outline = match self {
+            Self::Json => json::outline(text)?,
+            Self::Ron => ron::outline(text),
+        };
+        match (outline.as_ref()).and_then(|root| root.nested_past(MAX_DEPTH)) {
+            Some(node) => Err(too_deep(line_at(text, node.span.start))),
+            None => Ok(outline),
+        }
+    }
+
+    /// One item to a line. No string spans lines.
+    pub fn print(self, value: &impl Serialize, indent: &str) -> Result<String, String> {
         let text = match self {
-            Self::Json => serde_json::to_string_pretty(value).map_err(|cause| cause.to_string()),
-            Self::Ron => ron_options()
-                .to_string_pretty(value, PrettyConfig::new())
-                .map_err(|cause| cause.to_string()),
+            Self::Json => json::print(value, indent),
+            Self::Ron => ron::print(value, indent),
         };
         Ok(text? + "\n")
     }
+
+    pub fn usual_indent(self) -> &'static str {
+        match self {
+            Self::Json => "  ",
+            Self::Ron => "    ",
+        }
+    }
 }
 
-/// Writers should not have to type `Some(...)`.
-fn ron_options() -> Options {
-    Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+fn steps(path: &serde_ignored::Path) -> Vec<String> {
+    use serde_ignored::Path::*;
+    match path {
+        Root => Vec::new(),
+        Seq { parent, index } => [steps(parent), vec![index.to_string()]].concat(),
+        Map { parent, key } => [steps(parent), vec![key.clone()]].concat(),
+        Some { parent } | NewtypeStruct { parent } | NewtypeVariant { parent } => steps(parent),
+    }
+}
+
+fn too_deep(line: usize) -> String {
+    format!("line {line} is nested deeper than the limit of {MAX_DEPTH} levels")
 }

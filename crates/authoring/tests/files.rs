@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use resonant_authoring::{MAX_BYTES, Scene, parse, read, write};
+use resonant_authoring::{Document, MAX_BYTES, MAX_DEPTH, Scene, parse, read, write};
 use resonant_mind::{Persona, Scenario, Secret};
 
 const JSON: &str = r#"{
@@ -61,7 +61,30 @@ fn errors_name_the_file_the_place_and_the_cause() {
             "a.json",
             "from 0 to 1",
         ),
-        (b"{\"name\": \" \"}", "a.json", "`name` is empty"),
+        (b"{\"name\": \" \"}", "a.json", "`name` is empty at line 1"),
+        (
+            b"(name: \"A\", secrets: [\n(id: \"a\", fact: \"A\"),\n(id: \"a\", fact: \"B\")])",
+            "a.ron",
+            "two secrets have the id \"a\" at line 3",
+        ),
+        (
+            b"{\n\"nmae\": \"A\"\n}",
+            "a.json",
+            "did you mean `name` for `nmae` at line 2?",
+        ),
+        (
+            b"(name: \"A\", secrets: [(\nfcat: \"B\")])",
+            "a.ron",
+            "`fact` for `secrets.0.fcat` at line 2?",
+        ),
+        (
+            b"(name: \"A\", traits: (openness: High))",
+            "a.ron",
+            "in quotes",
+        ),
+        (b"/* \n */ {\"name\": 3}", "a.json", "line 2"),
+        (b"Persona(version: 2, name: [])", "a.ron", "version 2"),
+        (b" ", "a.json", "it is empty"),
         (b"{\"version\": 2, \"name\": {}}", "a.json", "version 2"),
         (b"{\n\"name\": \"Zo\xeb\"}", "a.json", "line 2 is not UTF-8"),
         (b"{}", "a.yaml", ".json or .ron"),
@@ -73,13 +96,104 @@ fn errors_name_the_file_the_place_and_the_cause() {
 }
 
 #[test]
-fn an_unknown_field_is_a_warning() {
-    let parsed = parse::<Persona>(
-        br#"{"name": "A", "traits": {"opennes": 1}}"#,
-        Path::new("a.json"),
-    )
-    .unwrap();
-    assert!(parsed.warnings.concat().contains("traits.opennes"));
+fn an_unknown_field_is_a_warning_with_its_line_and_the_nearest_name() {
+    let json = r#"{"$schema": "persona.schema.json", "name": "A",
+        "traits": {"Extroversion": 1},
+        "secrets": [{"fact": "B", "release": {"turst": 1}}],
+        "shoe": 9}"#;
+    let ron = r#"(name: "A",
+        traits: (Extroversion: 1),
+        secrets: [(fact: "B", release: Some((turst: 1)))],
+        shoe: 9)"#;
+    for (text, name) in [(json, "a.json"), (ron, "a.ron")] {
+        let parsed = parse::<Persona>(text.as_bytes(), Path::new(name)).unwrap();
+        let expected = [
+            "`traits.Extroversion` at line 2 is ignored; did you mean `extraversion`?",
+            "`secrets.0.release.turst` at line 3 is ignored; did you mean `trust`?",
+            "`shoe` at line 4 is ignored",
+        ];
+        assert_eq!(
+            parsed.warnings,
+            expected.map(|it| format!("{name}: the unknown field {it}"))
+        );
+    }
+}
+
+#[test]
+fn json_may_have_comments_trailing_commas_and_numbers_in_quotes() {
+    let text = r#"{ // Zoë, again.
+        "version": "1", "name": "a//b", /* ] */
+        "traits": {"openness": " 0.25", "neuroticism": null,},
+        "secrets": [{"fact": ",]", "release": {"trust": "0.5"}}, /* more */ ],
+    }"#;
+    let read = persona(text, "a.json").unwrap();
+    assert_eq!((&*read.name, &*read.secrets[0].fact), ("a//b", ",]"));
+    assert_eq!((read.traits.openness, read.traits.neuroticism), (0.25, 0.5));
+    assert_eq!(read.secrets[0].release.as_ref().unwrap().trust, Some(0.5));
+}
+
+#[test]
+fn problems_name_their_fields() {
+    fn fields(document: &impl Document) -> Vec<String> {
+        document.problems().into_iter().map(|it| it.field).collect()
+    }
+    let mut persona = Persona::named(" ");
+    persona.traits.openness = f32::NAN;
+    persona.secrets = vec![Secret::new("a", ""), Secret::new("a", "B")];
+    assert_eq!(
+        fields(&persona),
+        ["name", "traits.openness", "secrets.0.fact", "secrets.1.id"]
+    );
+
+    let scenario = r#"{"setting": "", "max_turns": "0", "roles": [{"persona": ""}]}"#;
+    let scenario: Scenario = serde_json::from_str(scenario).unwrap();
+    assert_eq!(
+        fields(&scenario),
+        ["setting", "max_turns", "roles", "roles.0.persona"]
+    );
+}
+
+#[test]
+fn nesting_has_a_limit() {
+    let json = r#"{"name": "A", "other": @}"#;
+    let ron = r#"(name: "A", other: @)"#;
+    for (text, name, open, close) in [
+        (json, "a.json", "[", "]"),
+        (json, "a.json", r#"{"a":"#, "}"),
+        (ron, "a.ron", "[", "]"),
+        (ron, "a.ron", "(a:", ")"),
+        (ron, "a.ron", "A(", ")"),
+    ] {
+        let nested = |depth| text.replace('@', &(open.repeat(depth) + "1" + &close.repeat(depth)));
+        assert_eq!(persona(nested(MAX_DEPTH - 1), name).unwrap().name, "A");
+        for depth in [MAX_DEPTH, 100, 5_000] {
+            let error = persona(nested(depth), name).unwrap_err();
+            assert!(error.contains("line 1 is nested deeper"), "{error}");
+        }
+    }
+}
+
+#[test]
+fn the_published_schemas_are_current() {
+    for (name, schema) in [
+        ("persona", Persona::schema()),
+        ("scenario", Scenario::schema()),
+    ] {
+        let path = format!(
+            "{}/../../schemas/{name}.schema.json",
+            env!("CARGO_MANIFEST_DIR")
+        );
+        if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+            fs::write(&path, serde_json::to_string_pretty(&schema).unwrap() + "\n").unwrap();
+        }
+        let published: serde_json::Value =
+            serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+        assert_eq!(
+            &published,
+            schema.as_value(),
+            "run this test with UPDATE_SCHEMAS=1"
+        );
+    }
 }
 
 #[test]
@@ -91,7 +205,7 @@ fn saving_and_loading_loses_nothing() {
             (0..8)
                 .map(|_| {
                     random
-                        .choice("a \"\\\n\0é雨😀#(".chars().collect::<Vec<_>>())
+                        .choice("a \"'\\\r\n\0é\u{94d}雨😀#(u{".chars().collect::<Vec<_>>())
                         .unwrap()
                 })
                 .collect::<String>()
@@ -99,8 +213,8 @@ fn saving_and_loading_loses_nothing() {
         let mut persona = Persona::named(format!("N{}", text()));
         (persona.background, persona.voice, persona.facts) = (text(), Some(text()), vec![text()]);
         persona.secrets = vec![
-            Secret::new("a", text()),
-            Secret::new("b", text()).with_cover(text()),
+            Secret::new("a", text() + "."),
+            Secret::new("b", text() + ".").with_cover(text()),
         ];
         persona.traits.openness = random.f32();
         for name in ["a.persona.ron", "a.persona.json"] {
@@ -115,21 +229,10 @@ fn saving_and_loading_loses_nothing() {
 fn mangled_files_are_read_or_refused_by_name() {
     let mut random = fastrand::Rng::with_seed(6);
     for (text, name) in [(JSON, "a.json"), (RON, "a.ron")] {
-        let deep = text.replacen(
-            "name",
-            &format!("other{}", &text[text.find("name").unwrap() + 4..][..2]),
-            1,
-        );
-        let deep = format!(
-            "{}{}",
-            &deep[..deep.find(':').unwrap() + 1],
-            "[".repeat(100_000)
-        );
-        assert!(persona(deep, name).is_err());
         for _ in 0..1000 {
             let mut bytes = text.as_bytes().to_vec();
             let at = random.usize(..bytes.len());
-            bytes[at] = random.choice(*b"{}[]()\",:\\0-\xff").unwrap();
+            bytes[at] = random.choice(*b"{}[]()\"',:/*#rb\\0-\xff").unwrap();
             bytes.truncate(random.usize(..bytes.len() * 3));
             assert!(
                 persona(bytes, name)
@@ -150,7 +253,7 @@ fn paths_are_relative_to_the_file_that_holds_them() {
         r#"(name: "A", portrait: "a.png")"#,
     )
     .unwrap();
-    fs::write(&path, r#"{"setting": "", "roles": [{"persona": "cast/a.persona.ron"}, {"persona": "cast\\a.persona.ron"}]}"#).unwrap();
+    fs::write(&path, r#"{"setting": "An inn.", "roles": [{"persona": "cast/a.persona.ron"}, {"persona": "cast\\a.persona.ron"}]}"#).unwrap();
 
     let scene = Scene::read(&path).unwrap().value;
     assert_eq!(scene.scenario, read::<Scenario>(&path).unwrap().value);

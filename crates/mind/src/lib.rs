@@ -11,6 +11,7 @@ mod field;
 mod guard;
 mod history;
 mod language;
+mod lenient;
 mod limit;
 mod line;
 mod log;

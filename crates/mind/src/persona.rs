@@ -1,15 +1,19 @@
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::BigFive;
+use crate::{
+    BigFive,
+    lenient::{Number, nullable},
+};
 
 /// Who a character is. Only `name` is required.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Persona {
     /// The version of the file format.
-    #[serde(default = "first_version")]
+    #[serde(default = "first_version", deserialize_with = "version")]
     pub version: u32,
     /// What others call them.
     pub name: String,
@@ -87,7 +91,7 @@ impl Persona {
 
 /// Something that a character hides. A model tells whatever is in its prompt, so the fact is not
 /// put there until the secret is released.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Secret {
     /// The name that the game knows it by.
@@ -105,11 +109,16 @@ pub struct Secret {
 }
 
 /// When a character gives up a [`Secret`]. Any one condition is enough.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Release {
     /// They trust whoever they are talking to at least this much, from 0 to 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "trust",
+        skip_serializing_if = "Option::is_none"
+    )]
+    #[schemars(range(min = 0, max = 1))]
     pub trust: Option<f32>,
     /// They have been shown all of these, by the game's names for them.
     #[serde(
@@ -151,9 +160,10 @@ pub(crate) fn first_version() -> u32 {
     1
 }
 
-/// Exports write `null` for a field that was left empty.
-pub(crate) fn nullable<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
-    field: D,
-) -> Result<T, D::Error> {
-    Option::deserialize(field).map(Option::unwrap_or_default)
+pub(crate) fn version<'de, D: Deserializer<'de>>(field: D) -> Result<u32, D::Error> {
+    Ok((Number::WHOLE.read(field)?).map_or(first_version(), |number| number as u32))
+}
+
+fn trust<'de, D: Deserializer<'de>>(field: D) -> Result<Option<f32>, D::Error> {
+    Ok(Number::FRACTION.read(field)?.map(|number| number as f32))
 }

@@ -1,13 +1,17 @@
-use serde::{Deserialize, Serialize};
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::persona::{first_version, nullable};
+use crate::{
+    lenient::{Number, nullable},
+    persona::{first_version, version},
+};
 
 /// A scene and the characters in it, each with a private goal.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Scenario {
     /// The version of the file format.
-    #[serde(default = "first_version")]
+    #[serde(default = "first_version", deserialize_with = "version")]
     pub version: u32,
     /// Its name, for people.
     #[serde(default, deserialize_with = "nullable")]
@@ -18,14 +22,16 @@ pub struct Scenario {
     /// What everyone present knows of the situation.
     pub setting: String,
     /// How many lines are spoken in all, unless someone takes leave first.
-    #[serde(default = "default_max_turns")]
+    #[serde(default = "default_max_turns", deserialize_with = "max_turns")]
+    #[schemars(range(min = 1))]
     pub max_turns: u32,
     /// Who is there. The first opens the conversation.
+    #[schemars(length(min = 2))]
     pub roles: Vec<Role>,
 }
 
 /// One character's part in a [`Scenario`].
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Role {
     /// The persona's path, relative to the scenario's file.
@@ -40,4 +46,8 @@ pub struct Role {
 
 fn default_max_turns() -> u32 {
     10
+}
+
+fn max_turns<'de, D: Deserializer<'de>>(field: D) -> Result<u32, D::Error> {
+    Ok((Number::WHOLE.read(field)?).map_or(default_max_turns(), |number| number as u32))
 }

@@ -1,25 +1,33 @@
-use serde::{Deserialize, Deserializer, Serialize, de};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::lenient::Number;
 
 /// The Big Five personality traits, each from 0 to 1.
 ///
 /// A file gives each as a number, or as "low", "medium" or "high".
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default)]
 pub struct BigFive {
     /// Curious and inventive, against conventional.
     #[serde(deserialize_with = "level")]
+    #[schemars(schema_with = "level_schema")]
     pub openness: f32,
     /// Careful and orderly, against careless.
     #[serde(deserialize_with = "level")]
+    #[schemars(schema_with = "level_schema")]
     pub conscientiousness: f32,
     /// Outgoing, against reserved.
     #[serde(deserialize_with = "level")]
+    #[schemars(schema_with = "level_schema")]
     pub extraversion: f32,
     /// Warm and yielding, against blunt.
     #[serde(deserialize_with = "level")]
+    #[schemars(schema_with = "level_schema")]
     pub agreeableness: f32,
     /// Anxious, against calm.
     #[serde(deserialize_with = "level")]
+    #[schemars(schema_with = "level_schema")]
     pub neuroticism: f32,
 }
 
@@ -57,44 +65,17 @@ impl Default for BigFive {
     }
 }
 
-fn level<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f32, D::Error> {
-    struct Level;
+const LEVEL: Number = Number {
+    expected: r#"a trait from 0 to 1, or "low", "medium" or "high" in quotes"#,
+    words: &[("low", LOW), ("medium", MEDIUM), ("high", HIGH)],
+    ..Number::FRACTION
+};
 
-    impl de::Visitor<'_> for Level {
-        type Value = f32;
+fn level<'de, D: Deserializer<'de>>(field: D) -> Result<f32, D::Error> {
+    Ok(LEVEL.read(field)?.map_or(MEDIUM, |number| number as f32))
+}
 
-        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-            f.write_str(r#"a trait from 0 to 1, or "low", "medium" or "high""#)
-        }
-
-        fn visit_f64<E: de::Error>(self, number: f64) -> Result<f32, E> {
-            if (0.0..=1.0).contains(&number) {
-                Ok(number as f32)
-            } else {
-                Err(E::invalid_value(de::Unexpected::Float(number), &self))
-            }
-        }
-
-        fn visit_u64<E: de::Error>(self, number: u64) -> Result<f32, E> {
-            self.visit_f64(number as f64)
-        }
-
-        fn visit_i64<E: de::Error>(self, number: i64) -> Result<f32, E> {
-            self.visit_f64(number as f64)
-        }
-
-        fn visit_str<E: de::Error>(self, word: &str) -> Result<f32, E> {
-            match word.trim().to_lowercase().as_str() {
-                "low" => Ok(LOW),
-                "medium" => Ok(MEDIUM),
-                "high" => Ok(HIGH),
-                other => match other.parse() {
-                    Ok(number) => self.visit_f64(number),
-                    Err(_) => Err(E::invalid_value(de::Unexpected::Str(word), &self)),
-                },
-            }
-        }
-    }
-
-    deserializer.deserialize_any(Level)
+fn level_schema(_: &mut SchemaGenerator) -> Schema {
+    let words = Vec::from_iter(LEVEL.words.iter().map(|(word, _)| word));
+    json_schema!({ "anyOf": [{ "type": "number", "minimum": 0, "maximum": 1 }, { "enum": words }] })
 }

@@ -10,6 +10,7 @@ mod check;
 mod converse;
 mod fetch;
 mod harness;
+mod import;
 mod perceive;
 mod perform;
 
@@ -42,6 +43,8 @@ enum Command {
     Perceive(perceive::Perceive),
     /// Print a persona or a scenario as normalised JSON, or what is wrong with it
     Check(check::Check),
+    /// Convert character cards and Sotopia exports to personas and scenarios
+    Import(import::Import),
     /// Download every default model, and mend any that is damaged
     Fetch(fetch::Fetch),
 }
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
         Command::Emotion(command) => command.run(),
         Command::Perceive(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Import(command) => command.run(),
         Command::Fetch(command) => command.run(),
     };
     outcome.map_or_else(

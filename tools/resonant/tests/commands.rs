@@ -211,6 +211,26 @@ fn emotion_and_check_print_json() {
 }
 
 #[test]
+fn what_import_writes_passes_check() {
+    let desk = Desk::new();
+    let card = r#"{"name": "Ida", "description": "{{char}} keeps bees."}"#;
+    let scenario =
+        r#"{"codename": "toll", "scenario": "A bridge.", "agent_goals": ["Cross.", "Be paid."]}"#;
+    fs::write(desk.path("card.json"), card).unwrap();
+    fs::write(desk.path("scenes.jsonl"), scenario).unwrap();
+
+    let written = desk
+        .run("import|card.json|scenes.jsonl|--out|cast", "")
+        .unwrap();
+    let checked = (written.lines()).map(|path| desk.json(&format!("check|{path}"), "").remove(0));
+    let [_, _, ida, toll] = &Vec::from_iter(checked)[..] else {
+        panic!("{written}")
+    };
+    assert_eq!(ida["background"], "Ida keeps bees.");
+    assert_eq!(toll["roles"][1]["goal"], "Be paid.");
+}
+
+#[test]
 fn bad_input_names_the_file_and_the_cause() {
     let desk = Desk::new();
     for name in ["a.persona.json", "a.png", "a.wav"] {
@@ -230,6 +250,7 @@ fn bad_input_names_the_file_and_the_cause() {
         ("say|--text|Hi.|--voice|nobody|--out|b.wav", "nobody"),
         ("say|--text|Hi.|--out|b.gif", "b.gif"),
         ("perceive|a.wav", "a.wav"),
+        ("import|a.png|--out|o", "a.png"),
         ("fetch|--model|huge", "huge"),
     ] {
         let error = desk.run(arguments, "").unwrap_err();

@@ -6,7 +6,7 @@ use std::{
 };
 
 use glam::{Vec2, Vec3};
-use resonant_authoring::Document;
+use resonant_authoring::{Document, Problem};
 use resonant_mind::{Error, ErrorKind};
 use serde::{Deserialize, Serialize};
 
@@ -73,13 +73,15 @@ impl fmt::Display for FacePoint {
 }
 
 impl Document for Corrections {
-    fn fault(&self) -> Option<String> {
-        (self.version != VERSION).then(|| {
-            format!(
-                "the corrections are version {}, and only version {VERSION} is known",
-                self.version
-            )
-        })
+    fn problems(&self) -> Vec<Problem> {
+        if self.version == VERSION {
+            return Vec::new();
+        }
+        let cause = format!(
+            "the corrections are version {}, and only version {VERSION} is known",
+            self.version
+        );
+        vec![Problem::new("version", cause)]
     }
 }
 
@@ -135,8 +137,8 @@ impl Corrections {
     }
 
     pub(super) fn check(&self, picture: &Pyramid) -> Result<(), Error> {
-        if let Some(fault) = self.fault() {
-            return Err(bad_portrait(fault));
+        if let Some(problem) = self.problems().pop() {
+            return Err(bad_portrait(problem.cause));
         }
         match (self.points.iter()).find(|(_, place)| !picture.contains(Vec2::from(**place) - 0.5)) {
             Some((point, place)) => Err(bad_portrait(format!(

@@ -1,0 +1,129 @@
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use resonant_mind::{Error, Persona, Scenario};
+
+use super::prose::{Pattern, pattern};
+use crate::{
+    OpenFile,
+    disk::{create_file, is_taken},
+};
+
+const PERSONA: &str = ".persona.json";
+const SCENARIO: &str = ".scenario.json";
+const PICTURE: &str = ".png";
+const LONGEST_STEM: usize = 80;
+
+/// Personas and scenarios that were converted, and have no files yet.
+#[derive(Clone, Debug)]
+pub struct Imported {
+    pub(super) characters: Vec<Character>,
+    /// Each scenario, and the index of each role's character.
+    pub(super) scenes: Vec<(Scenario, [usize; 2])>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Character {
+    pub persona: Persona,
+    /// A PNG.
+    pub picture: Option<Vec<u8>>,
+}
+
+impl Imported {
+    /// Writes everything into `folder`, which is made if need be, and returns the personas' files
+    /// and then the scenarios'. A card's picture is written beside its persona.
+    ///
+    /// A name that is taken gets a number, so nothing is overwritten. After a failure, none of the
+    /// new files remain.
+    pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+        let mut output = Output {
+            folder,
+            copies: HashMap::new(),
+            documents: Vec::new(),
+            pictures: Vec::new(),
+        };
+        if let Err(error) = output.write(self) {
+            for path in output.documents.iter().chain(&output.pictures) {
+                // The first failure is the one to report.
+                let _ = fs::remove_file(path);
+            }
+            return Err(error);
+        }
+        Ok(output.documents)
+    }
+}
+
+struct Output<'a> {
+    folder: &'a Path,
+    /// The last number that was tried with each stem.
+    copies: HashMap<(String, &'static str), u64>,
+    documents: Vec<PathBuf>,
+    pictures: Vec<PathBuf>,
+}
+
+impl Output<'_> {
+    fn write(&mut self, imported: &Imported) -> Result<(), Error> {
+        let mut files = Vec::new();
+        for Character { persona, picture } in &imported.characters {
+            let mut persona = persona.clone();
+            if let Some(picture) = picture {
+                let name = self.free_name(&persona.name, PICTURE);
+                create_file(&self.folder.join(&name), &picture[..])?;
+                self.pictures.push(self.folder.join(&name));
+                persona.portrait = Some(name);
+            }
+            let name = self.free_name(&persona.name, PERSONA);
+            let file = OpenFile::create(&self.folder.join(&name), &persona)?;
+            self.documents.push(file.path().into());
+            files.push(name);
+        }
+        for (scenario, cast) in &imported.scenes {
+            let mut scenario = scenario.clone();
+            for (role, &character) in scenario.roles.iter_mut().zip(cast) {
+                role.persona = files[character].clone();
+            }
+            let name = self.free_name(&scenario.title, SCENARIO);
+            let file = OpenFile::create(&self.folder.join(name), &scenario)?;
+            self.documents.push(file.path().into());
+        }
+        Ok(())
+    }
+
+    fn free_name(&mut self, title: &str, ending: &'static str) -> String {
+        let stem = file_stem(title);
+        let copy = self.copies.entry((stem.clone(), ending)).or_default();
+        loop {
+            *copy += 1;
+            let name = match *copy {
+                1 => format!("{stem}{ending}"),
+                _ => format!("{stem}-{copy}{ending}"),
+            };
+            if !is_taken(&self.folder.join(&name)) {
+                return name;
+            }
+        }
+    }
+}
+
+/// A name in any script that is one plain file name on every system, and in an asset path.
+fn file_stem(title: &str) -> String {
+    static DEVICE: Pattern = Pattern::new(|| pattern(r"^(con|prn|aux|nul|(com|lpt)[0-9¹²³])$"));
+    // Many scripts need marks that are not letters, so what is unsafe is listed instead: the rest
+    // of ASCII, and the block with the invisible marks that turn text around.
+    let is_separator = |it: char| {
+        it.is_ascii() && !it.is_ascii_alphanumeric()
+            || it.is_whitespace()
+            || it.is_control()
+            || ('\u{2000}'..='\u{206F}').contains(&it)
+    };
+    let title = title.to_lowercase();
+    let stem = Vec::from_iter(title.split(is_separator).filter(|it| !it.is_empty())).join("-");
+    match stem[..stem.floor_char_boundary(LONGEST_STEM)].trim_end_matches('-') {
+        "" => "unnamed".into(),
+        stem if DEVICE.is_match(stem) => format!("{stem}_"),
+        stem => stem.into(),
+    }
+}
