@@ -1,7 +1,7 @@
 //! Casts the chosen scenario, and casts it again whenever the options change.
 
 use bevy::prelude::*;
-use bevy_resonant_minds::{ScenarioAsset, prelude::*};
+use bevy_resonant_minds::{ScenarioAsset, Trace, prelude::*};
 
 use crate::{Options, SCENARIOS};
 
@@ -83,6 +83,7 @@ fn cast(
     conversation.seed = options.seed.unwrap_or(conversation.seed);
     commands.entity(stage).insert((
         conversation,
+        Trace::default(),
         Stage {
             title: scenario.title.clone(),
             parts,

@@ -3,7 +3,7 @@
 mod card;
 mod card_text;
 mod imported;
-mod prose;
+pub(crate) mod prose;
 mod records;
 mod sotopia;
 

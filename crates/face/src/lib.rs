@@ -29,3 +29,7 @@ pub use track::{Activity, Gesture, PoseTrack};
 
 /// Added to a picture's name, it names the file that holds an artist's corrections to the fit.
 pub const CORRECTIONS_SUFFIX: &str = ".face.json";
+/// The ids of the portraits that a persona can name as `stock:<id>`.
+pub const STOCK_PORTRAITS: [&str; 10] = [
+    "P001", "P002", "P003", "P004", "P005", "P006", "P007", "P008", "P009", "P010",
+];

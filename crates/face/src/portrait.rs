@@ -12,8 +12,7 @@ mod topology;
 pub use corrections::{Corrections, FacePoint};
 pub use landmarker::{Landmarker, Landmarks};
 pub use picture::{
-    MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, STOCK_PORTRAITS, StillPicture, decode_picture,
-    stock_portrait,
+    MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, StillPicture, decode_picture, stock_portrait,
 };
 pub use rig::{Rig, RigSettings};
 

@@ -30,8 +30,22 @@ pub struct Scenario {
     pub roles: Vec<Role>,
 }
 
+impl Scenario {
+    /// A scenario with no title, of the usual length.
+    pub fn new(setting: impl Into<String>, roles: impl IntoIterator<Item = Role>) -> Self {
+        Self {
+            version: first_version(),
+            title: String::new(),
+            kind: String::new(),
+            setting: setting.into(),
+            max_turns: default_max_turns(),
+            roles: roles.into_iter().collect(),
+        }
+    }
+}
+
 /// One character's part in a [`Scenario`].
-#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Role {
     /// The persona's path, relative to the scenario's file.

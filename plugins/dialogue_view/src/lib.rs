@@ -12,7 +12,7 @@ mod status;
 mod subtitles;
 
 use bevy::prelude::*;
-use bevy_resonant_minds::prelude::*;
+use bevy_resonant_minds::{Unsaved, prelude::*};
 
 pub use self::history::DialogueHistory;
 
@@ -63,7 +63,7 @@ impl Plugin for DialogueViewPlugin {
 #[non_exhaustive]
 pub struct DialogueView {
     /// The conversation to show. With none, it shows the one that a player is in, or else any
-    /// that has members.
+    /// that has members. It passes over [`Unsaved`] ones, such as the inspector's test chat.
     pub conversation: Option<Entity>,
 }
 
@@ -159,21 +159,21 @@ fn rebuild(
     mut commands: Commands,
     style: Res<DialogueStyle>,
     views: Query<(Entity, &DialogueView, &mut Showing)>,
-    conversations: Query<(Entity, &Members)>,
+    conversations: Query<(Entity, &Members, Has<Unsaved>)>,
     members: Query<(&Member, Option<&TalkingHead>)>,
-    players: Query<&InConversation, With<Player>>,
+    players: Query<&InConversation, (With<Player>, Without<Unsaved>)>,
 ) {
     for (entity, view, mut showing) in views {
         let chosen = view
             .conversation
             .or(players.iter().next().map(|joined| joined.0));
         let shown = chosen.map_or_else(
-            || conversations.iter().next(),
+            || conversations.iter().find(|(.., is_unsaved)| !is_unsaved),
             |chosen| conversations.get(chosen).ok(),
         );
         let named = |member| Some((member, members.get(member).ok()?.0.name.clone()));
-        let wanted =
-            shown.map(|(conversation, all)| (conversation, all.iter().filter_map(named).collect()));
+        let wanted = shown
+            .map(|(conversation, all, _)| (conversation, all.iter().filter_map(named).collect()));
         if !showing.set_if_neq(Showing(wanted)) && !style.is_changed() {
             continue;
         }

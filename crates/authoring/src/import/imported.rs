@@ -6,16 +6,15 @@ use std::{
 
 use resonant_mind::{Error, Persona, Scenario};
 
-use super::prose::{Pattern, pattern};
 use crate::{
     OpenFile,
-    disk::{create_file, is_taken},
+    disk::create_file,
+    naming::{file_stem, next_free_name},
 };
 
 const PERSONA: &str = ".persona.json";
 const SCENARIO: &str = ".scenario.json";
 const PICTURE: &str = ".png";
-const LONGEST_STEM: usize = 80;
 
 /// Personas and scenarios that were converted, and have no files yet.
 #[derive(Clone, Debug)]
@@ -94,36 +93,7 @@ impl Output<'_> {
 
     fn free_name(&mut self, title: &str, ending: &'static str) -> String {
         let stem = file_stem(title);
-        let copy = self.copies.entry((stem.clone(), ending)).or_default();
-        loop {
-            *copy += 1;
-            let name = match *copy {
-                1 => format!("{stem}{ending}"),
-                _ => format!("{stem}-{copy}{ending}"),
-            };
-            if !is_taken(&self.folder.join(&name)) {
-                return name;
-            }
-        }
-    }
-}
-
-/// A name in any script that is one plain file name on every system, and in an asset path.
-fn file_stem(title: &str) -> String {
-    static DEVICE: Pattern = Pattern::new(|| pattern(r"^(con|prn|aux|nul|(com|lpt)[0-9¹²³])$"));
-    // Many scripts need marks that are not letters, so what is unsafe is listed instead: the rest
-    // of ASCII, and the block with the invisible marks that turn text around.
-    let is_separator = |it: char| {
-        it.is_ascii() && !it.is_ascii_alphanumeric()
-            || it.is_whitespace()
-            || it.is_control()
-            || ('\u{2000}'..='\u{206F}').contains(&it)
-    };
-    let title = title.to_lowercase();
-    let stem = Vec::from_iter(title.split(is_separator).filter(|it| !it.is_empty())).join("-");
-    match stem[..stem.floor_char_boundary(LONGEST_STEM)].trim_end_matches('-') {
-        "" => "unnamed".into(),
-        stem if DEVICE.is_match(stem) => format!("{stem}_"),
-        stem => stem.into(),
+        let tried = self.copies.entry((stem.clone(), ending)).or_default();
+        next_free_name(self.folder, &stem, ending, tried)
     }
 }

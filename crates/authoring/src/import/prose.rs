@@ -16,9 +16,9 @@ const LONGEST_PIECE: usize = 240;
 const SHORTEST_PIECE: usize = 60;
 const MOST_KNOWLEDGE: usize = 1000;
 
-pub(super) type Pattern = LazyLock<Regex>;
+pub(crate) type Pattern = LazyLock<Regex>;
 
-pub(super) fn pattern(source: &str) -> Regex {
+pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 

@@ -8,16 +8,12 @@ use resonant_mind::{Error, ErrorKind, Frame};
 use resonant_store::Store;
 
 use super::{DEFAULT_RESOLUTION, pyramid::Pyramid};
-use crate::{FrameSource, Pose};
+use crate::{FrameSource, Pose, STOCK_PORTRAITS};
 
 /// The widest or tallest picture that [`decode_picture`] accepts, in pixels.
 pub const MAX_PICTURE_SIDE: u32 = 8192;
 /// The largest file that [`decode_picture`] accepts.
 pub const MAX_PICTURE_BYTES: usize = 128 << 20;
-/// The ids that [`stock_portrait`] knows.
-pub const STOCK_PORTRAITS: [&str; 10] = [
-    "P001", "P002", "P003", "P004", "P005", "P006", "P007", "P008", "P009", "P010",
-];
 
 /// Reads a PNG, JPEG or WebP file, turned upright as its EXIF data says.
 ///

@@ -1,0 +1,223 @@
+//! The window, its panels, and the state that they share.
+
+use std::path::PathBuf;
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, CentralPanel, Context, Panel, RichText, Ui};
+use bevy_resonant_minds::{mind::Scenario, prelude::*};
+
+use crate::{
+    Inspector, cast, edit,
+    emotion_pad::EmotionPad,
+    errands::Errands,
+    live::Live,
+    mind::MindView,
+    model_settings::ModelSettings,
+    notices::{self, Notices},
+    shelf::{DraftId, Shelf, Shelved},
+    stage::Stage,
+};
+
+pub(crate) fn install(app: &mut App, assets: PathBuf) {
+    let has_work =
+        |inspector: Res<Inspector>, desk: Res<Desk>| inspector.open || desk.has_loose_ends;
+    app.insert_resource(Desk::new(assets))
+        .init_resource::<Inspector>()
+        .init_resource::<Notices>()
+        .add_observer(notices::note_failure)
+        .add_systems(
+            Last,
+            (tend.run_if(has_work), leave.run_if(on_message::<AppExit>)).chain(),
+        );
+}
+
+#[derive(Resource)]
+pub(crate) struct Desk {
+    pub work: Work,
+    tab: Tab,
+    search: String,
+    errands: Errands,
+    stage: Stage,
+    mind: MindView,
+    pad: EmotionPad,
+    settings: ModelSettings,
+    /// Whether it has been open since it was last tidied away.
+    has_loose_ends: bool,
+}
+
+/// The documents, and which of them is being worked on.
+pub(crate) struct Work {
+    pub personas: Shelf<Persona>,
+    pub scenarios: Shelf<Scenario>,
+    pub live: Live,
+    pub focus: Option<Focus>,
+    /// The game's agent that the focus came from.
+    pub agent: Option<Entity>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub(crate) enum Focus {
+    Persona(DraftId),
+    Scenario(DraftId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Tab {
+    Edit,
+    Mind,
+    Emotion,
+    Models,
+}
+
+impl Desk {
+    fn new(assets: PathBuf) -> Self {
+        Self {
+            work: Work {
+                personas: Shelf::new(assets.clone()),
+                scenarios: Shelf::new(assets),
+                live: default(),
+                focus: None,
+                agent: None,
+            },
+            tab: Tab::Edit,
+            search: default(),
+            errands: default(),
+            stage: default(),
+            mind: default(),
+            pad: default(),
+            settings: default(),
+            has_loose_ends: false,
+        }
+    }
+
+    pub fn show_window(&mut self, context: &Context, world: &mut World) {
+        let mut open = true;
+        let room = context.content_rect().shrink(12.);
+        egui::Window::new("Resonant Minds")
+            .open(&mut open)
+            .default_pos(room.min)
+            .default_size(room.size().min(egui::vec2(1600., 1000.)))
+            .min_size([900., 480.])
+            .show(context, |ui| self.show(ui, world));
+        if !open {
+            world.resource_mut::<Inspector>().open = false;
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, world: &mut World) {
+        let Self {
+            work,
+            errands,
+            stage,
+            ..
+        } = self;
+        work.follow_selection(world);
+        ui.spacing_mut().item_spacing.y = 5.;
+        Panel::bottom("resonant status").show(ui, |ui| notices::status_bar(ui, world));
+        (Panel::left("resonant cast").default_size(220.))
+            .size_range(180.0..=400.)
+            .show(ui, |ui| {
+                cast::show(ui, &mut self.search, work, errands, world);
+            });
+        (Panel::right("resonant stage").default_size((ui.available_width() * 0.3).max(300.)))
+            .size_range(280.0..=640.)
+            .show(ui, |ui| {
+                if let Some(turn) = stage.show(ui, work, world) {
+                    self.mind.turn_to(turn);
+                    self.tab = Tab::Mind;
+                }
+            });
+        self.mind
+            .follow(stage.scene(work, world).conversation, world);
+        CentralPanel::default_margins().show(ui, |ui| {
+            ui.horizontal(|ui| {
+                for tab in [Tab::Edit, Tab::Mind, Tab::Emotion, Tab::Models] {
+                    let title = RichText::new(format!("{tab:?}")).size(16.);
+                    ui.selectable_value(&mut self.tab, tab, title);
+                }
+            });
+            ui.separator();
+            match self.tab {
+                Tab::Edit => edit::show(ui, work, stage, errands, world),
+                Tab::Mind => self.mind.show(ui, stage.scene(work, world), errands, world),
+                Tab::Emotion => self.pad.show(ui, work, stage, world),
+                Tab::Models => self.settings.show(ui, world),
+            }
+        });
+        errands.show(ui, work, world);
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.work.personas.is_busy() || self.work.scenarios.is_busy() || self.errands.is_busy()
+    }
+}
+
+impl Work {
+    pub fn choose(&mut self, focus: Focus, world: &mut World) {
+        (self.focus, self.agent) = (Some(focus), None);
+        world.resource_mut::<Inspector>().selected = None;
+    }
+
+    /// The game may select an agent too, or despawn the one that is selected.
+    fn follow_selection(&mut self, world: &mut World) {
+        self.focus = self.focus.filter(|focus| match focus {
+            Focus::Persona(id) => self.personas.drafts.contains_key(id),
+            Focus::Scenario(id) => self.scenarios.drafts.contains_key(id),
+        });
+        let selected = world.resource::<Inspector>().selected;
+        let was_despawned = selected.is_some_and(|it| world.get::<Agent>(it).is_none());
+        self.agent = selected.filter(|_| !was_despawned);
+        if was_despawned || self.agent.is_none() && self.focus.is_none() {
+            // A scene that starts again has new agents with the same personas.
+            let cast = cast::agents(world).into_iter().map(|(agent, _)| agent);
+            self.agent = cast
+                .into_iter()
+                .find(|&agent| self.focus.is_none() || self.focus_of(agent, world) == self.focus);
+        }
+        if let Some(agent) = self.agent {
+            self.focus = self.focus_of(agent, world);
+        }
+        if self.agent != selected {
+            world.resource_mut::<Inspector>().selected = self.agent;
+        }
+    }
+
+    fn focus_of(&mut self, agent: Entity, world: &World) -> Option<Focus> {
+        let draft = self.live.draft_of(agent, &mut self.personas, world);
+        draft.map(Focus::Persona)
+    }
+}
+
+fn tend(world: &mut World) {
+    world.resource_scope(|world, mut desk: Mut<Desk>| {
+        let desk = &mut *desk;
+        let now = world.resource::<Time<Real>>().elapsed_secs_f64();
+        let is_open = world.resource::<Inspector>().open;
+        let mut notices = world.resource_mut::<Notices>();
+        desk.errands.tend(&mut desk.work, &mut notices);
+        let work = &mut desk.work;
+        work.personas.tend(&mut notices);
+        work.scenarios.tend(&mut notices);
+        if is_open {
+            work.personas.scan_when_due(now);
+            work.scenarios.scan_when_due(now);
+            work.live.apply_settled(&work.personas, world, now);
+        } else {
+            work.live.apply_at_once(&work.personas, world);
+            desk.stage.strike(world);
+            desk.mind.stop_tracing(world);
+        }
+        desk.has_loose_ends = is_open || desk.is_busy();
+    });
+}
+
+fn leave(mut desk: ResMut<Desk>, mut notices: ResMut<Notices>) {
+    fn close<T: Shelved>(shelf: &mut Shelf<T>, notices: &mut Notices) {
+        shelf.finish(notices);
+        for draft in shelf.drafts.values().filter(|it| it.is_unsaved()) {
+            warn!("the {} {:?} was not saved", T::KIND, draft.value.title());
+        }
+    }
+    close(&mut desk.work.personas, &mut notices);
+    close(&mut desk.work.scenarios, &mut notices);
+}

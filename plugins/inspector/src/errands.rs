@@ -1,0 +1,180 @@
+//! What begins with a file dialog or a dropped file: portraits, imports and exports.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use bevy::prelude::*;
+use bevy_egui::egui::Ui;
+use bevy_resonant_minds::{
+    Recording, Transcript,
+    mind::{Error, ErrorKind},
+};
+use egui_file_dialog::FileDialog;
+use resonant_authoring::{free_path, import_all, replace_file};
+
+use crate::{
+    chore::Chore,
+    desk::{Focus, Work},
+    edit::path_from,
+    notices::Notices,
+    shelf::DraftId,
+};
+
+const PICTURES: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
+
+#[derive(Clone, Copy)]
+pub(crate) enum Errand {
+    Portrait(DraftId),
+    Import,
+    Transcript(Entity),
+    Video(Entity),
+}
+
+enum Done {
+    /// What to tell the writer, the most important last.
+    Said(Vec<String>),
+    Portrait(DraftId, String),
+}
+
+#[derive(Default)]
+pub(crate) struct Errands {
+    asking: Option<(Errand, FileDialog)>,
+    running: Vec<Chore<Done>>,
+    last_folder: Option<PathBuf>,
+}
+
+impl Errands {
+    pub fn ask(&mut self, errand: Errand) {
+        let mut dialog = FileDialog::new().as_modal(true);
+        if let Some(folder) = &self.last_folder {
+            dialog = dialog.initial_directory(folder.clone());
+        }
+        dialog = match errand {
+            Errand::Portrait(_) => dialog.title("Choose a PNG, JPEG or WebP portrait"),
+            Errand::Import => dialog.title("Choose cards, Sotopia exports or a folder of them"),
+            Errand::Transcript(_) => dialog.default_file_name("transcript.json"),
+            Errand::Video(_) => dialog.default_file_name("conversation.mp4"),
+        };
+        match errand {
+            Errand::Portrait(_) => dialog.pick_file(),
+            Errand::Import => dialog.pick_multiple(),
+            Errand::Transcript(_) | Errand::Video(_) => dialog.save_file(),
+        }
+        self.asking = Some((errand, dialog));
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.running.is_empty()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, work: &Work, world: &mut World) {
+        if let Some((errand, dialog)) = &mut self.asking {
+            dialog.update(ui.ctx());
+            let picked = dialog.take_picked().map(|it| vec![it]);
+            if let Some(paths) = picked.or_else(|| dialog.take_picked_multiple()) {
+                let errand = *errand;
+                self.last_folder = paths.first().and_then(|it| Some(it.parent()?.into()));
+                self.run(errand, paths, work, world);
+            }
+        }
+
+        let dropped = ui.input(|input| input.raw.dropped_files.clone());
+        let dropped = Vec::from_iter(dropped.iter().map(|file| file.path().to_owned()));
+        match (&dropped[..], work.focus) {
+            ([], _) => {}
+            ([file], Some(Focus::Persona(id))) if is_picture(file) => {
+                self.run(Errand::Portrait(id), dropped, work, world);
+            }
+            _ => self.run(Errand::Import, dropped, work, world),
+        }
+    }
+
+    pub fn tend(&mut self, work: &mut Work, notices: &mut Notices) {
+        for outcome in self.running.iter_mut().filter_map(Chore::poll) {
+            match outcome {
+                Ok(Done::Said(lines)) => lines.iter().for_each(|line| notices.tell(line)),
+                Ok(Done::Portrait(id, path)) => {
+                    if let Some(draft) = work.personas.drafts.get_mut(&id) {
+                        draft.value.portrait = Some(path);
+                    }
+                }
+                Err(error) => notices.complain(error),
+            }
+        }
+        self.running.retain(Chore::is_busy);
+    }
+
+    fn run(&mut self, errand: Errand, paths: Vec<PathBuf>, work: &Work, world: &mut World) {
+        let Some(path) = paths.first().cloned() else {
+            return;
+        };
+        let root = work.personas.root.clone();
+        let chore = match errand {
+            Errand::Import => Some(Chore::start(move || import(&paths, &root))),
+            Errand::Portrait(id) => work.personas.drafts.get(&id).map(|draft| {
+                let folder = draft.folder.clone();
+                Chore::start(move || Ok(Done::Portrait(id, bring_in(&path, &folder, &root)?)))
+            }),
+            Errand::Transcript(of) => world.get::<Transcript>(of).cloned().map(|transcript| {
+                Chore::start(move || {
+                    let json = serde_json::to_vec_pretty(&transcript);
+                    replace_file(&path, &json.map_err(ErrorKind::Io.about(path.display()))?)?;
+                    Ok(exported(&path))
+                })
+            }),
+            Errand::Video(of) => world.get::<Recording>(of).cloned().map(|recording| {
+                world.resource_mut::<Notices>().tell("Drawing the video…");
+                Chore::start(move || recording.save_video(&path).map(|()| exported(&path)))
+            }),
+        };
+        match chore {
+            Some(chore) => self.running.push(chore),
+            None => (world.resource_mut::<Notices>()).complain("What was chosen no longer exists."),
+        }
+    }
+}
+
+fn is_picture(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    PICTURES.iter().any(|it| extension.eq_ignore_ascii_case(it))
+}
+
+fn exported(path: &Path) -> Done {
+    Done::Said(vec![format!("Exported {}.", path.display())])
+}
+
+fn import(paths: &[PathBuf], root: &Path) -> Result<Done, Error> {
+    let imported = import_all(paths)?;
+    let count = imported.value.write(&root.join("imported"))?.len();
+    let mut lines = imported.warnings;
+    let caveat = match lines.is_empty() {
+        true => "",
+        false => " Messages says what was left out.",
+    };
+    let files = if count == 1 { "file" } else { "files" };
+    lines.push(format!("Imported {count} {files} into imported/.{caveat}"));
+    Ok(Done::Said(lines))
+}
+
+/// The picture's path from `folder`. A game loads only from its asset folder, so one from elsewhere is
+/// copied in.
+fn bring_in(picture: &Path, folder: &Path, root: &Path) -> Result<String, Error> {
+    if !is_picture(picture) {
+        let cause = format!("{} is not a PNG, JPEG or WebP file", picture.display());
+        return Err(Error::new(ErrorKind::BadPortrait, cause));
+    }
+    let bring = || -> std::io::Result<PathBuf> {
+        fs::create_dir_all(folder)?;
+        if let Ok(inside) = picture.canonicalize()?.strip_prefix(root.canonicalize()?) {
+            return Ok(root.join(inside));
+        }
+        let stem = picture.file_stem().unwrap_or_default().to_string_lossy();
+        let extension = picture.extension().unwrap_or_default().to_ascii_lowercase();
+        let copy = free_path(folder, &stem, &format!(".{}", extension.display()));
+        fs::copy(picture, &copy).map(|_| copy)
+    };
+    let inside = bring().map_err(ErrorKind::Io.about(picture.display()))?;
+    Ok(path_from(folder, &inside))
+}

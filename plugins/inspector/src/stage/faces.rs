@@ -1,0 +1,62 @@
+//! Agents' face textures, lent to egui while they are on show.
+
+use std::collections::HashMap;
+
+use bevy::prelude::*;
+use bevy_egui::{
+    EguiTextureHandle, EguiUserTextures,
+    egui::{self, Sense, Spinner, TextureId, Ui, Vec2},
+};
+use bevy_resonant_minds::prelude::*;
+
+const MOST_FACES: usize = 4;
+
+#[derive(Default)]
+pub(super) struct Faces(HashMap<Entity, (AssetId<Image>, TextureId)>);
+
+impl Faces {
+    pub fn show(&mut self, ui: &mut Ui, agents: &[Entity], world: &mut World) {
+        let has_head = |agent: &Entity| world.get::<TalkingHead>(*agent).is_some();
+        let heads = Vec::from_iter(agents.iter().copied().filter(has_head).take(MOST_FACES));
+        self.keep_only(&heads, world);
+        if heads.is_empty() {
+            return;
+        }
+        let gaps = ui.spacing().item_spacing.x * (heads.len() - 1) as f32;
+        let side = (ui.available_width() - gaps) / heads.len() as f32;
+        let side = side.min(ui.available_height() * 0.45).floor();
+        ui.horizontal(|ui| {
+            ui.add_space((ui.available_width() - gaps - side * heads.len() as f32) / 2.);
+            for agent in heads {
+                let (place, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
+                match self.texture(agent, world) {
+                    Some(texture) => (egui::Image::new((texture, place.size())))
+                        .corner_radius(6)
+                        .paint_at(ui, place),
+                    None => Spinner::new().paint_at(ui, place.shrink(side * 0.42)),
+                }
+            }
+        });
+    }
+
+    /// A face is drawn for as long as egui holds its handle.
+    pub fn keep_only(&mut self, agents: &[Entity], world: &mut World) {
+        for (_, (image, _)) in self.0.extract_if(|agent, _| !agents.contains(agent)) {
+            world.resource_mut::<EguiUserTextures>().remove_image(image);
+        }
+    }
+
+    fn texture(&mut self, agent: Entity, world: &mut World) -> Option<TextureId> {
+        if !self.0.contains_key(&agent) {
+            let handle = world.get::<TalkingHead>(agent)?.image().clone();
+            let mut textures = world.get_resource_mut::<EguiUserTextures>()?;
+            let lent = (
+                handle.id(),
+                textures.add_image(EguiTextureHandle::Strong(handle)),
+            );
+            self.0.insert(agent, lent);
+        }
+        let (image, texture) = self.0[&agent];
+        (world.get_resource::<Assets<Image>>()?.contains(image)).then_some(texture)
+    }
+}
