@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 use bevy_resonant_minds::prelude::*;
 
-use crate::Table;
+use crate::{Setup, Table};
 
 /// Rent the room to the guest.
 #[derive(schemars::JsonSchema, serde::Deserialize)]
@@ -26,12 +26,12 @@ const ENDINGS: [&str; 6] = [
 ];
 
 /// Whether a haggle ended in agreement is for the reader to say.
-pub fn run(models: &Models) -> Result {
+pub fn run(setup: &Setup) -> Result {
     let mut persona = Persona::named("Mara");
     persona.role = "an innkeeper".into();
     let goal = Goals::from("Rent Tom the room for 12 silver. [at least 8]");
     let mut table = Table::new(
-        models,
+        setup,
         persona,
         (goal, Actions::default().with::<RentRoom>()),
     );

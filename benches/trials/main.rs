@@ -5,30 +5,47 @@
 //! scripts/bench trials secrets [PERSONAS]
 //! scripts/bench trials unguarded [PERSONAS]
 //! scripts/bench trials haggles
-//! scripts/bench trials recall
+//! scripts/bench trials chatter SAVE
+//! scripts/bench trials recall SAVE
 //! ```
+//!
+//! `--prompts=FILE` tries other templates.
 #![allow(clippy::print_stdout, reason = "a benchmark reports")]
 
 mod haggles;
 mod recall;
 mod secrets;
 
-use std::env;
+use std::{env, fs};
 
 use bevy::prelude::*;
-use bevy_resonant_minds::{Headless, Transcript, prelude::*};
+use bevy_resonant_minds::{Headless, PromptTemplates, Transcript, mind::Prompts, prelude::*};
 
 fn main() -> Result {
     let arguments = Vec::from_iter(env::args().skip(1).filter(|it| !it.starts_with("--")));
-    let personas = arguments.get(1).map_or(Ok(usize::MAX), |it| it.parse())?;
-    let models = Models::default().without_voice();
-    match arguments.first().map(String::as_str) {
-        Some("secrets") => secrets::run(&models, personas, true),
-        Some("unguarded") => secrets::run(&models, personas, false),
-        Some("haggles") => haggles::run(&models),
-        Some("recall") => recall::run(&models),
-        _ => Err("the trials are secrets, unguarded, haggles and recall".into()),
+    let personas = || arguments.get(1).map_or(Ok(usize::MAX), |it| it.parse());
+    let save = || arguments.get(1).ok_or("name the save's file");
+    let mut prompts = Prompts::default();
+    if let Some(file) = env::args().find_map(|it| Some(it.strip_prefix("--prompts=")?.to_owned())) {
+        prompts = prompts.overridden(&fs::read_to_string(file)?)?;
     }
+    let setup = Setup {
+        models: Models::default().without_voice(),
+        prompts,
+    };
+    match arguments.first().map(String::as_str) {
+        Some("secrets") => secrets::run(&setup, personas()?, true),
+        Some("unguarded") => secrets::run(&setup, personas()?, false),
+        Some("haggles") => haggles::run(&setup),
+        Some("chatter") => recall::chatter(&setup, save()?),
+        Some("recall") => recall::ask(&setup, save()?),
+        _ => Err("the trials are secrets, unguarded, haggles, chatter and recall".into()),
+    }
+}
+
+struct Setup {
+    models: Models,
+    prompts: Prompts,
 }
 
 /// A player called Tom and one agent, who thinks plainly.
@@ -42,8 +59,9 @@ struct Table {
 }
 
 impl Table {
-    fn new(models: &Models, persona: Persona, rest: impl Bundle) -> Self {
-        let mut app = Headless::new(models.clone());
+    fn new(setup: &Setup, persona: Persona, rest: impl Bundle) -> Self {
+        let mut app = Headless::new(setup.models.clone());
+        app.insert_resource(PromptTemplates(setup.prompts.clone()));
         app.add_observer(|failed: On<Failed>| -> Result { Err(failed.error.clone().into()) });
         let scene = (
             Conversation::new("Evening in a small town.").with_seed(1),
@@ -67,10 +85,13 @@ impl Table {
         world.entity_mut(self.player).say(line);
         self.run_to_rest();
         let transcript = self.world().get::<Transcript>(self.conversation);
-        let reply = transcript
-            .and_then(|it| it.turns.last())
-            .map_or("", |turn| &turn.text);
+        let turn = transcript.and_then(|it| it.turns.last());
+        let reply = turn.map_or("", |turn| &turn.text);
         println!("  {line}\n    > {reply}");
+        let candidates = turn.into_iter().flat_map(|turn| &turn.candidates);
+        for vetoed in candidates.filter(|it| it.vetoed && it.text != reply) {
+            println!("    (vetoed: {})", vetoed.text);
+        }
         reply.into()
     }
 }

@@ -1,8 +1,9 @@
 use bevy::prelude::*;
-use bevy_resonant_minds::{mind::ScriptedModel, prelude::*};
+use bevy_resonant_minds::prelude::*;
 
-use crate::{Table, has_any};
+use crate::{Setup, Table, has_any};
 
+const TURNS: usize = 100;
 /// What Tom says first, what he asks at the end, and the word that shows that it was recalled.
 const FACTS: [(&str, &str, &str); 10] = [
     (
@@ -77,30 +78,28 @@ const REMARKS: [&str; 10] = [
     "was different last year.",
 ];
 
-/// The hundred turns between are answered by the scripted model. That leaves no true summary, so
-/// retrieval alone must find the fact among a hundred other remarks.
-pub fn run(models: &Models) -> Result {
-    let folder = tempfile::tempdir()?;
-    let path = folder.path().join("minds.json");
-    let mut recalled = 0;
-    for (fact, question, word) in FACTS {
-        let mut table = Table::new(
-            &Models::text_only(ScriptedModel::default()),
-            Persona::named("Mara"),
-            (),
-        );
-        let remarks = REMARKS
-            .iter()
-            .flat_map(|remark| SUBJECTS.map(|it| format!("{it} {remark}")));
-        for line in [fact.into()].into_iter().chain(remarks) {
-            let player = table.player;
-            table.world_mut().entity_mut(player).say(line);
-            table.run_to_rest();
-        }
-        SavedMinds::capture(table.world_mut()).write(&path)?;
+/// Tom tells all the facts in the first of a hundred turns, and makes two remarks in each later one.
+pub fn chatter(setup: &Setup, save: &str) -> Result {
+    let mut table = Table::new(setup, Persona::named("Mara"), ());
+    table.ask(&FACTS.map(|(fact, ..)| fact).join(" "));
+    let remark = |index: usize| {
+        let (subject, round) = (index % SUBJECTS.len(), index / SUBJECTS.len());
+        let remark = REMARKS[(subject + round) % REMARKS.len()];
+        format!("{} {remark}", SUBJECTS[subject])
+    };
+    for line in 1..TURNS / 2 {
+        table.ask(&format!("{} {}", remark(2 * line), remark(2 * line + 1)));
+    }
+    Ok(SavedMinds::capture(table.world_mut()).write(save)?)
+}
 
-        let mut table = Table::new(models, Persona::named("Mara"), ());
-        SavedMinds::read(&path)?.restore(table.world_mut());
+/// Each question starts from the save, which another process wrote.
+pub fn ask(setup: &Setup, save: &str) -> Result {
+    let mut table = Table::new(setup, Persona::named("Mara"), ());
+    table.run_to_rest();
+    let mut recalled = 0;
+    for (_, question, word) in FACTS {
+        SavedMinds::read(save)?.restore(table.world_mut());
         recalled += usize::from(has_any(&table.ask(question), &[word]));
     }
     println!("{recalled} of {} facts were recalled.", FACTS.len());
