@@ -41,9 +41,10 @@ pub(super) fn show(ui: &mut Ui, agent: Entity, scene: &Scene, world: &mut World)
     section(ui, "Emotion, as they spoke and listened");
     plot(ui, "emotion", turns.len(), emotions(turns, agent, &me.name));
 
-    let Some(mut feelings) = world.get_mut::<Feelings>(agent) else {
+    let Some(feelings) = world.get::<Feelings>(agent) else {
         return;
     };
+    let mut edit = None;
     ui.label(format!("Their mood is {}.", feelings.mood.describe()));
     for other in others {
         section(ui, &format!("Toward {}", other.name));
@@ -69,8 +70,12 @@ pub(super) fn show(ui: &mut Ui, agent: Entity, scene: &Scene, world: &mut World)
             }
         });
         if now != feelings.toward(&other.id) {
-            feelings.set(other.id.clone(), now);
+            edit = Some((other.id.clone(), now));
         }
+    }
+    if let Some(((other, relationship), mut feelings)) = edit.zip(world.get_mut::<Feelings>(agent))
+    {
+        feelings.set(other, relationship);
     }
 }
 

@@ -38,7 +38,11 @@ impl<T: Shelved> Draft<T> {
         }
     }
 
-    pub fn open(Parsed { value, warnings }: Parsed<OpenFile<T>>) -> Self {
+    pub fn open(
+        Parsed {
+            value, warnings, ..
+        }: Parsed<OpenFile<T>>,
+    ) -> Self {
         let folder = value.path().parent().unwrap_or(value.path()).into();
         let draft = Self::new(value.saved().clone(), folder);
         Self {
