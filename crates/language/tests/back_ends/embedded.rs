@@ -74,47 +74,60 @@ async fn drafts_stream_differ_and_repeat_with_their_seed() {
     assert_eq!(written, fresh().generate(call, drafts, None).await.unwrap());
 }
 
+const QUESTIONS: [&str; 3] = [
+    "Is that true?",
+    "Is that about animals?",
+    "Is that about the weather?",
+];
+
+async fn judged(
+    model: &dyn LanguageModel,
+    texts: &[&'static str],
+    questions: &[&'static str],
+) -> Vec<f32> {
+    let [texts, questions] =
+        [texts, questions].map(|all| all.iter().map(|it| Wording::from(*it)).collect());
+    let scores = model.judge(call(""), texts, questions).await;
+    scores.unwrap().concat()
+}
+
+/// The neighbours are as long as each other, so each token gets the same cell and the same rounding.
+#[tokio::test]
+async fn a_judged_text_is_untouched_by_the_others_in_its_batch() {
+    let one = ["Snow is white.", "Snow is hot.", "It is a cat."];
+    let other = ["Snow is black.", "Snow is hot.", "It is a war."];
+    let one = judged(&*fresh(), &one, &QUESTIONS).await;
+    let other = judged(&*fresh(), &other, &QUESTIONS).await;
+    assert_eq!(one[3..6], other[3..6]);
+    assert!(one[..3] != other[..3] && one[6..] != other[6..]);
+}
+
+/// llama.cpp sums attention in 16 bits, so the cells that a prompt gets can move one score by 0.06. A
+/// branch that is mistaken for another moves them all.
 #[tokio::test]
 async fn branched_judges_agree_with_single_ones() {
-    let texts: Vec<Wording> = [
+    let texts = [
         "Snow is white.",
         "Snow is hot.",
         "Cats bark.",
         "Cats purr.",
         "Snow is white.",
-    ]
-    .map(Wording::from)
-    .into();
-    let questions: Vec<Wording> = [
-        "Is that true?",
-        "Is that about animals?",
-        "Is that about the weather?",
-    ]
-    .map(Wording::from)
-    .into();
-    // What other tests leave in a shared cache changes llama.cpp's rounding.
+    ];
     let model = fresh();
-    let together = model
-        .judge(call(""), texts.clone(), questions.clone())
-        .await
-        .unwrap();
-    for (text, scores) in texts.iter().zip(&together) {
-        for (question, score) in questions.iter().zip(scores) {
-            let alone = model
-                .judge(call(""), vec![text.clone()], vec![question.clone()])
-                .await
-                .unwrap()[0][0];
-            assert!(
-                (alone - score).abs() < 0.05,
-                "{text:?} {question:?}: {alone} alone and {score} together"
-            );
+    let together = judged(&*model, &texts, &QUESTIONS).await;
+    let mut alone = Vec::new();
+    for text in texts {
+        for question in QUESTIONS {
+            alone.extend(judged(&*model, &[text], &[question]).await);
         }
     }
-    let all = together.concat();
-    assert!(
-        all.len() == 15 && all.iter().any(|score| (score - all[0]).abs() > 0.05),
-        "{all:?}"
-    );
+    let mean_miss = |shift: usize| {
+        let pairs = alone.iter().zip(together.iter().cycle().skip(shift));
+        pairs.map(|(a, b)| (a - b).abs()).sum::<f32>() / alone.len() as f32
+    };
+    assert_eq!(together.len(), 15);
+    assert!(mean_miss(0) < 0.025, "{alone:?} {together:?}");
+    assert!((1..15).all(|shift| mean_miss(shift) > mean_miss(0)));
 }
 
 #[tokio::test]

@@ -21,7 +21,10 @@ fn a_test_chat_touches_neither_the_games_agent_nor_its_save() {
     studio.chat("Who are you?");
 
     assert!(studio.last_prompt().contains("Who are you?"));
-    assert_eq!(studio.world().get::<Memory>(mara), Some(&Memory::default()));
+    assert_eq!(
+        studio.world().get::<Memory>(mara).unwrap().recollections(),
+        []
+    );
     assert_eq!(SavedMinds::capture(studio.world()), before);
 }
 

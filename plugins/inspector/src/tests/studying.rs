@@ -35,6 +35,8 @@ fn a_turn_shows_its_reasons_and_its_exact_prompts() {
     }
     studio.click("Prompts");
     studio.click("1. Theory of Mind");
+    assert!(studio.shows("A room, please.") && studio.shows("Asked for"));
+    studio.click("2. Candidates");
     assert!(studio.shows("innkeeper"));
     studio.click("Feelings");
     assert!(studio.shows("Toward Stranger"));
