@@ -63,7 +63,7 @@ impl Trace {
         let proposal = candidate
             .map(|index| proposal_of(record, index).ok_or_else(|| refuse("there is no such reply")))
             .transpose()?;
-        let was_thought_up = !record.candidates.is_empty() || record.error.is_some();
+        let was_thought_up = record.was_thought_up();
         let mut mark = (trace.marks.remove(&turn)).ok_or_else(|| refuse("it was not traced"))?;
 
         trace.marks.retain(|&index, _| index < turn);

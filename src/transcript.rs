@@ -63,6 +63,13 @@ pub struct TurnRecord {
     pub error: Option<String>,
 }
 
+impl TurnRecord {
+    /// Whether the speaker tried to think of a line, and was not just given one.
+    pub fn was_thought_up(&self) -> bool {
+        !self.candidates.is_empty() || !self.calls.is_empty() || self.error.is_some()
+    }
+}
+
 /// How one listener reacted to a line.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]

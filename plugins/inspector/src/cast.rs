@@ -94,12 +94,17 @@ fn files<T: Shelved>(
     rows.sort_by_cached_key(|(label, path, ..)| (label.to_lowercase(), path.clone()));
 
     let mut clicked = None;
-    for (label, path, row, has_clash) in rows {
+    for (label, path, row, has_clash) in &rows {
+        let (row, is_twin) = (*row, rows.iter().filter(|it| it.0 == *label).count() > 1);
         let label = match has_clash {
             true => RichText::new(label).color(ui.visuals().warn_fg_color),
             false => RichText::new(label),
         };
         let button = Button::selectable(focus == Some(row), label).truncate();
+        let button = match path.rsplit_once(['/', '\\']).filter(|_| is_twin) {
+            Some((folder, _)) => button.right_text(RichText::new(folder).weak()),
+            None => button,
+        };
         if ui.add(button).on_hover_text(path).clicked() {
             clicked = Some(row);
         }

@@ -16,6 +16,7 @@ use crate::{
     notices::{self, Notices},
     shelf::{DraftId, Shelf, Shelved},
     stage::Stage,
+    widgets,
 };
 
 pub(crate) fn install(app: &mut App, assets: PathBuf) {
@@ -112,7 +113,7 @@ impl Desk {
             ..
         } = self;
         work.follow_selection(world);
-        ui.spacing_mut().item_spacing.y = 5.;
+        widgets::style(ui);
         Panel::bottom("resonant status").show(ui, |ui| notices::status_bar(ui, world));
         (Panel::left("resonant cast").default_size(220.))
             .size_range(180.0..=400.)

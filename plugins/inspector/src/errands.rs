@@ -6,7 +6,7 @@ use std::{
 };
 
 use bevy::prelude::*;
-use bevy_egui::egui::Ui;
+use bevy_egui::egui::{Align2, Ui};
 use bevy_resonant_minds::{
     Recording, Transcript,
     mind::{Error, ErrorKind},
@@ -47,7 +47,7 @@ pub(crate) struct Errands {
 
 impl Errands {
     pub fn ask(&mut self, errand: Errand) {
-        let mut dialog = FileDialog::new().as_modal(true);
+        let mut dialog = FileDialog::new().anchor(Align2::CENTER_CENTER, [0., 0.]);
         if let Some(folder) = &self.last_folder {
             dialog = dialog.initial_directory(folder.clone());
         }

@@ -5,13 +5,14 @@ use bevy::{
     input::{InputSystems, common_conditions::input_just_pressed, keyboard::Key},
     input_focus::InputFocusSystems,
     prelude::*,
-    render::render_resource::BlendState,
+    render::{Extract, RenderApp, render_resource::BlendState, sync_world::MainEntity},
     window::WindowRef,
 };
 use bevy_egui::{
     EguiContext, EguiGlobalSettings, EguiInputSet, EguiManagedTextures, EguiPlugin,
     EguiPreUpdateSet, PrimaryEguiContext, egui,
     input::{EguiWantsInput, absorb_bevy_input_system},
+    render::EguiCameraView,
 };
 
 use crate::{Inspector, is_open};
@@ -21,6 +22,9 @@ pub(crate) fn install(app: &mut App, key: KeyCode) {
         app.add_plugins(EguiPlugin::default());
         let mut settings = app.world_mut().resource_mut::<EguiGlobalSettings>();
         settings.auto_create_primary_context = false;
+    }
+    if let Some(renderer) = app.get_sub_app_mut(RenderApp) {
+        renderer.add_systems(ExtractSchedule, forget_views);
     }
     let toggle = |mut inspector: ResMut<Inspector>| inspector.open = !inspector.open;
     app.init_resource::<Lodging>()
@@ -115,6 +119,17 @@ fn move_out(
     }
     textures.retain(|(owner, _), _| *owner != camera);
     lodging.camera = None;
+}
+
+/// `bevy_egui` leaves its view on a camera that has lost its context, and then panics over it.
+fn forget_views(
+    mut commands: Commands,
+    views: Query<(Entity, &MainEntity), With<EguiCameraView>>,
+    contexts: Extract<Query<(), With<EguiContext>>>,
+) {
+    for (view, _) in views.iter().filter(|(_, it)| !contexts.contains(it.id())) {
+        commands.entity(view).try_remove::<EguiCameraView>();
+    }
 }
 
 fn overlay() -> impl Bundle {

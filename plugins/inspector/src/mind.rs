@@ -144,9 +144,7 @@ impl MindView {
             .turns
             .get(..scene.turns)?;
         let last = turns.len().checked_sub(1)?;
-        let latest = turns
-            .iter()
-            .rposition(|it| !it.calls.is_empty() || it.error.is_some());
+        let latest = turns.iter().rposition(TurnRecord::was_thought_up);
         let index = self.turn.or(latest).unwrap_or(last).min(last);
         ui.horizontal(|ui| {
             if ui.add_enabled(index > 0, Button::new("Earlier")).clicked() {

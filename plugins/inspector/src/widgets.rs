@@ -2,10 +2,23 @@
 
 use bevy_egui::egui::{
     Color32, Frame, InnerResponse, Key, Response, RichText, Slider, SliderClamping, Ui,
+    style::ScrollStyle,
 };
 use bevy_resonant_minds::mind::Emotion;
 
 pub(crate) const GOOD: Color32 = Color32::from_rgb(96, 190, 120);
+
+/// Only this `Ui` changes, since the context may be the game's.
+pub(crate) fn style(ui: &mut Ui) {
+    let spacing = ui.spacing_mut();
+    (spacing.item_spacing.y, spacing.scroll) = (5., ScrollStyle::solid());
+    let visuals = ui.visuals_mut();
+    if visuals.dark_mode {
+        visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
+        visuals.weak_text_color = Some(Color32::from_gray(135));
+        visuals.error_fg_color = Color32::from_rgb(255, 120, 110);
+    }
+}
 
 pub(crate) fn section(ui: &mut Ui, title: &str) -> Response {
     ui.add_space(10.);

@@ -126,6 +126,7 @@ fn plot(
             true => format!("turn {}", mark.value),
             false => String::new(),
         })
+        .show_grid(false)
         .allow_zoom(false)
         .allow_drag(false)
         .allow_scroll(false)

@@ -19,12 +19,11 @@ pub(super) fn show(
     world: &mut World,
 ) -> bool {
     let can_rewind = (world.get::<Trace>(conversation)).is_some_and(|it| it.reaches(index));
-    let was_thought_up = !turn.candidates.is_empty() || turn.error.is_some();
     let mut rewind = None;
     ui.horizontal(|ui| {
         ui.label(RichText::new(&turn.speaker).strong().size(15.));
         ui.weak(&turn.emotion);
-        let name = if was_thought_up {
+        let name = if turn.was_thought_up() {
             "Try again"
         } else {
             "Unsay it"
@@ -61,7 +60,7 @@ pub(super) fn show(
     }
     if !turn.candidates.is_empty() {
         rewind = rewind.or(replies::show(ui, turn, can_rewind, world).map(Some));
-    } else if turn.error.is_none() {
+    } else if !turn.was_thought_up() {
         ui.add_space(10.);
         ui.weak("This line was typed or authored, so no replies were weighed.");
     }

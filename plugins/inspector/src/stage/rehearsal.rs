@@ -1,7 +1,11 @@
 //! A conversation of stand-ins, which the game's agents and saves know nothing of.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
-use bevy_resonant_minds::{StableId, Trace, Transcript, Unsaved, mind::MemberId, prelude::*};
+use bevy_resonant_minds::{
+    Deadline, StableId, Trace, Transcript, Unsaved, mind::MemberId, prelude::*,
+};
 use resonant_authoring::Document;
 
 use crate::{
@@ -62,7 +66,15 @@ impl Rehearsal {
 
     fn cast(&mut self, persona: Handle<PersonaAsset>, goals: Goals, world: &mut World) {
         let seat = self.seat(&self.agents.len().to_string());
-        let agent = (Agent::new(persona), goals, TalkingHead::default(), seat);
+        // A writer would rather wait than be given the line that covers for a slow reply.
+        let patience = Deadline::after(Duration::MAX);
+        let agent = (
+            Agent::new(persona),
+            goals,
+            TalkingHead::default(),
+            patience,
+            seat,
+        );
         self.agents.push(world.spawn(agent).id());
     }
 
