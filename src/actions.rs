@@ -51,13 +51,28 @@ struct Kind {
 }
 
 impl Actions {
-    /// Adds `A`. A type of another shape raises [`Failed`](crate::events::Failed), and is left out.
+    /// Adds `A`. If it needs a number, such as a price, the partner must have offered or accepted that.
+    /// A type of another shape raises [`Failed`](crate::events::Failed), and is left out.
     #[must_use]
-    pub fn with<A: DeserializeOwned + JsonSchema + Send + Sync + 'static>(mut self) -> Self {
+    pub fn with<A: DeserializeOwned + JsonSchema + Send + Sync + 'static>(self) -> Self {
+        self.adding::<A>(false)
+    }
+
+    /// Adds `A`, whose numbers the agent chooses alone, as for a gift or a fine.
+    #[must_use]
+    pub fn with_one_sided<A: DeserializeOwned + JsonSchema + Send + Sync + 'static>(self) -> Self {
+        self.adding::<A>(true)
+    }
+
+    fn adding<A: DeserializeOwned + JsonSchema + Send + Sync + 'static>(
+        mut self,
+        is_one_sided: bool,
+    ) -> Self {
         let settings = SchemaSettings::default().with(|it| it.inline_subschemas = true);
         let schema = settings.into_generator().into_root_schema_for::<A>();
         match Action::from_schema(A::schema_name(), schema.as_value()) {
-            Ok(action) => {
+            Ok(mut action) => {
+                action.is_one_sided = is_one_sided;
                 self.kinds.retain(|kind| kind.action.name != action.name);
                 self.kinds.push(Kind {
                     action,

@@ -1,6 +1,6 @@
 //! Gives each member an identity, and each agent a voice and a portrait.
 
-use std::{iter, path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, iter, path::PathBuf, sync::Arc};
 
 use bevy::{
     asset::{AssetLoadError, AssetLoadFailedEvent, AssetPath, LoadState},
@@ -14,8 +14,9 @@ use crate::{
     failure::ReportExt,
 };
 
-const LOWER_VOICES: &[&str] = &["john", "norman"];
-const HIGHER_VOICES: &[&str] = &["kristin", "ljspeech", "cori"];
+/// How the names of each kind of voice start.
+const LOWER_VOICES: &[&str] = &["john", "norman", "am_", "bm_"];
+const HIGHER_VOICES: &[&str] = &["kristin", "ljspeech", "cori", "af_", "bf_"];
 /// The stock people, each with the voices that suit them. Characters with no portrait get them in
 /// this order.
 const STOCK: [(&str, &[&str]); 10] = [
@@ -52,6 +53,7 @@ pub(crate) struct LoadedPicture {
 #[derive(Clone, Component, Debug)]
 pub(crate) struct Casting {
     pub voice: String,
+    pub pronunciations: BTreeMap<String, String>,
     pub picture: Picture,
 }
 
@@ -111,7 +113,14 @@ pub(crate) fn seat(
     due.dedup_by_key(|(entity, _)| *entity);
     let mut uses = Uses::default();
     castings.iter().for_each(|casting| uses.count(casting, 1));
-    let (voices, mut to_warm) = (models.voices(), HashSet::new());
+    let (voices, mut to_warm) = (
+        models
+            .voice
+            .as_ref()
+            .map(|it| it.cast())
+            .unwrap_or_default(),
+        HashSet::new(),
+    );
     for (entity, persona) in due {
         let Ok((.., &perception, mut animation)) = agents.get_mut(entity) else {
             continue;
@@ -170,8 +179,7 @@ fn choose(
         .or(before.map(|before| before.picture.clone()))
         .unwrap_or_else(|| {
             let stock = STOCK.iter().min_by_key(|(id, suited)| {
-                let suits = |voice: &String| suited.contains(&voice.to_lowercase().as_str());
-                (!voice.is_none_or(suits), uses.of(id))
+                (!voice.is_none_or(|voice| suits(voice, suited)), uses.of(id))
             });
             Picture::Stock(stock.expect("there are stock people").0.into())
         });
@@ -180,14 +188,20 @@ fn choose(
         .find(|(id, _)| picture == Picture::Stock((*id).into()));
     let voice = voice.or_else(|| {
         voices.iter().min_by_key(|voice| {
-            let unsuited = suited.is_some_and(|(_, suited)| !suited.contains(&voice.as_str()));
+            let unsuited = suited.is_some_and(|(_, suited)| !suits(voice, suited));
             (unsuited, uses.of(voice))
         })
     });
     Casting {
         voice: voice.cloned().unwrap_or_default(),
+        pronunciations: persona.pronunciations.clone(),
         picture,
     }
+}
+
+fn suits(voice: &str, suited: &[&str]) -> bool {
+    let voice = voice.to_lowercase();
+    suited.iter().any(|start| voice.starts_with(start))
 }
 
 fn warm_up(models: &Models, bridge: &Bridge, name: String, perception: Perception) {

@@ -4,10 +4,29 @@
 
 use bevy::prelude::*;
 use resonant_face::Gesture;
-use resonant_mind::{Bdie, EmotionWeights, Error, Line, Observation, Proposal};
+use resonant_mind::{Bdie, EmotionWeights, Error, Line, Observation, Proposal, Speech};
 
 use crate::Performance;
 pub use crate::actions::{Acted, Intends};
+
+/// A player has begun to speak into their `Microphone`.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct SpeechBegan {
+    /// The player.
+    pub entity: Entity,
+}
+
+/// A player has finished speaking into their `Microphone`. If words
+/// [were heard](Observation::was_heard), they are the player's next line.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct SpeechHeard {
+    /// The player.
+    pub entity: Entity,
+    /// What the senses made of it.
+    pub observation: Observation,
+}
 
 /// An agent has heard and seen someone's line.
 #[derive(Clone, Debug, EntityEvent)]
@@ -103,6 +122,18 @@ pub struct Reacted {
     pub weights: EmotionWeights,
     /// What its head does.
     pub gesture: Option<Gesture>,
+}
+
+/// A listener is making a small sound in the speaker's pause.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct Backchanneled {
+    /// The listener.
+    pub entity: Entity,
+    /// The conversation.
+    pub conversation: Entity,
+    /// The sound, which is already quieter than speech.
+    pub speech: Speech,
 }
 
 /// A line has been spoken to its end, or was interrupted, and what was heard of it enters history.

@@ -51,7 +51,7 @@
 //!
 //! # Cargo features
 //!
-//! All but the GPU ones are on by default.
+//! All but `camera` and the GPU ones are on by default.
 //!
 //! | Feature | Brings |
 //! | --- | --- |
@@ -63,6 +63,8 @@
 //! | `portrait` | Talking faces from portraits |
 //! | `morph` | `MorphHead`, which makes a 3D head talk |
 //! | `senses` | [`Perception::Media`] |
+//! | `microphone` | `Microphone::device`, through cpal |
+//! | `camera` | `Webcam::device`, through nokhwa |
 //! | `audio` | Playback, through `bevy_kira_audio` |
 
 mod actions;
@@ -91,13 +93,19 @@ use bevy::{app::PluginGroupBuilder, prelude::*};
 pub use resonant_face as face;
 pub use resonant_language::{EmbeddedModel, ModelChoice, ServerModel};
 pub use resonant_mind as mind;
+#[cfg(feature = "senses")]
+pub use resonant_senses::{Gate, PictureSource, Slides, SoundSource, Tape};
 pub use resonant_store::{Progress, Step, Store};
+#[cfg(feature = "voice")]
+pub use resonant_voice::LocalVoices;
 pub use schemars;
 
 #[cfg(feature = "morph")]
 pub use self::express::{MorphHead, MorphHeadPlugin};
 #[cfg(feature = "audio")]
 pub use self::express::{SpeechChannel, SpeechPlaybackPlugin};
+#[cfg(feature = "senses")]
+pub use self::perceive::{Microphone, Webcam};
 pub use self::{
     actions::Actions,
     agent::{Agent, Goals, Member, Memory, Player, StableId, TheoryOfMind},
@@ -105,8 +113,8 @@ pub use self::{
     commands::DialogueCommandsExt,
     conversation::{Conversation, Ended, InConversation, Members, Stalled},
     express::{
-        Animation, Face, FacePose, FaceSettings, FaceTexturePlugin, Performance, Reactive,
-        ShowsFace, TalkingHead,
+        Animation, Backchannels, Face, FacePose, FaceSettings, FaceTexturePlugin, Performance,
+        Reactive, ShowsFace, TalkingHead,
     },
     headless::Headless,
     inner_life::{Facts, Feelings, KnowsSecrets, Lore, News, Secrets},
@@ -174,6 +182,8 @@ impl Plugin for ConversationPlugin {
             trace::plugin,
             recording::plugin,
             save::plugin,
+            perceive::plugin,
+            express::plugin,
         ))
         .add_observer(actions::report_faults)
         .add_systems(

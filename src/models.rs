@@ -65,19 +65,28 @@ impl Models {
         #[cfg(feature = "emotion")]
         let adapter =
             (models.shelf).lazy(|store| resonant_emotion::TextAdapter::load(store).map(Arc::new));
+        #[cfg(feature = "senses")]
+        let senses = {
+            #[cfg(feature = "emotion")]
+            let adapter = adapter.clone();
+            models.shelf.lazy(move |store| {
+                let senses = resonant_senses::LocalSenses::load(store)?;
+                #[cfg(feature = "emotion")]
+                let senses = senses.with_adapter(adapter.load()?);
+                Ok(Arc::new(senses) as _)
+            })
+        };
         Self {
             #[cfg(feature = "emotion")]
             emotion: Some(adapter.map(|adapter| adapter as _)),
             #[cfg(feature = "emotion")]
             recall: Some(adapter.map(|adapter| Arc::new(Recall::new(adapter)))),
             #[cfg(feature = "voice")]
-            voice: Some(Arc::new(resonant_voice::Piper::new(models.store().clone()))),
+            voice: Some(Arc::new(resonant_voice::LocalVoices::new(
+                models.store().clone(),
+            ))),
             #[cfg(feature = "senses")]
-            senses: Some(
-                models
-                    .shelf
-                    .lazy(|store| Ok(Arc::new(resonant_senses::LocalSenses::load(store)?) as _)),
-            ),
+            senses: Some(senses),
             ..models
         }
     }

@@ -1,9 +1,21 @@
-use bevy::{ecs::system::SystemParam, prelude::*};
-use resonant_face::Pose;
-use resonant_mind::{Audio, EmotionWeights, Frame, Identity, Line, Media, Observation};
+mod acquaintances;
+#[cfg(feature = "senses")]
+mod microphone;
+mod utterance;
+#[cfg(feature = "senses")]
+mod webcam;
 
+use std::collections::VecDeque;
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use resonant_mind::{Frame, Identity, Line, Observation};
+
+use self::acquaintances::Acquaintances;
+pub(crate) use self::utterance::Utterance;
+#[cfg(feature = "senses")]
+pub use self::{microphone::Microphone, webcam::Webcam};
 use crate::{
-    InConversation, Member, Members, Memory, Models, Performance, ThinkAhead,
+    InConversation, Member, Members, Memory, Models, ThinkAhead,
     bridge::{self, Bridge, Job},
     events::Perceived,
     express::Playback,
@@ -15,104 +27,41 @@ use crate::{
 /// Frames that are looked at, over a whole line.
 const GLANCES: usize = 8;
 
+#[cfg_attr(
+    not(feature = "senses"),
+    expect(unused_variables, reason = "players' devices need senses")
+)]
+pub(crate) fn plugin(app: &mut App) {
+    #[cfg(feature = "senses")]
+    app.add_systems(
+        Update,
+        (webcam::glance, microphone::listen, microphone::speak_up)
+            .chain()
+            .in_set(crate::ResonantMindsSystems::Perceive)
+            .before(overhear),
+    );
+}
+
 /// How an agent takes in what others say.
 #[derive(Clone, Component, Copy, Debug, Default, Eq, Hash, PartialEq)]
+#[require(Acquaintances)]
 #[non_exhaustive]
 pub enum Perception {
     /// It gets the exact words and the emotion that was shown. This is free, and never mishears.
     #[default]
     Direct,
     /// It listens to the sound and looks at the rendered face. A line that has neither, such as a
-    /// player's, reaches it directly.
+    /// player's typed one, reaches it directly.
     Media,
 }
 
-/// All that leaves a speaker.
-#[derive(Clone, Debug)]
-pub(crate) struct Utterance {
-    speaker: Entity,
-    identity: Identity,
-    words: String,
-    shown: String,
-    whispered: bool,
-    weights: EmotionWeights,
-    performances: Vec<Performance>,
-}
-
-impl Utterance {
-    pub fn new(
-        speaker: Entity,
-        identity: &Identity,
-        line: &Line,
-        playback: &Playback,
-        performances: Vec<Performance>,
-    ) -> Self {
-        Self {
-            speaker,
-            identity: identity.clone(),
-            words: line.text.clone(),
-            shown: line.shown.clone(),
-            whispered: line.whispered,
-            weights: playback.weights(),
-            performances,
-        }
-    }
-
-    fn observed_directly(&self) -> Observation {
-        let mut observation = Observation::of_words(&self.words);
-        observation.emotion.clone_from(&self.shown);
-        (observation.weights, observation.whispered) = (self.weights, self.whispered);
-        observation
-    }
-
-    fn has_media(&self) -> bool {
-        self.performances
-            .iter()
-            .any(|part| part.speech().is_some() || part.frames().is_some())
-    }
-
-    /// Draws its own frames, so that what is perceived never depends on what was displayed.
-    fn media(&self) -> Media {
-        let mut media = Media::default();
-        let sounds: Option<Vec<_>> = self
-            .performances
-            .iter()
-            .map(|part| Some(&part.speech()?.audio))
-            .collect();
-        media.audio = sounds.filter(|sounds| !sounds.is_empty()).map(|sounds| {
-            let samples: Vec<_> = sounds.iter().map(|sound| sound.samples()).collect();
-            Audio::new(
-                samples.concat(),
-                sounds
-                    .iter()
-                    .map(|sound| sound.sample_rate())
-                    .max()
-                    .unwrap_or(1),
-            )
-        });
-
-        let length: f32 = self.performances.iter().map(Performance::seconds).sum();
-        for glance in 0..GLANCES {
-            let mut offset = length * (glance as f32 + 0.5) / GLANCES as f32;
-            for part in &self.performances {
-                if offset < part.seconds() {
-                    media.frames.extend(part.frame(offset));
-                    break;
-                }
-                offset -= part.seconds();
-            }
-        }
-        media.at_rest = self
-            .performances
-            .first()
-            .and_then(Performance::frames)
-            .map(|source| {
-                let mut frame = Frame::default();
-                source.draw(0., &Pose::default(), &mut frame);
-                frame
-            });
-        media
-    }
+/// What a player's own devices have picked up.
+#[derive(Component, Debug, Default)]
+pub(crate) struct PlayerCues {
+    /// Their latest spoken lines, as the senses read them.
+    heard: VecDeque<Observation>,
+    /// The camera's latest pictures, oldest first.
+    frames: VecDeque<Frame>,
 }
 
 /// A line that a listener has yet to take in. The conversation waits for it.
@@ -154,7 +103,8 @@ pub(crate) struct Unestimated;
 pub(crate) struct Ears<'w, 's> {
     models: Res<'w, Models>,
     bridge: Res<'w, Bridge>,
-    listeners: Query<'w, 's, (&'static Member, &'static Perception)>,
+    listeners: Query<'w, 's, (&'static Member, &'static Perception, &'static Acquaintances)>,
+    players: Query<'w, 's, &'static PlayerCues>,
 }
 
 impl Ears<'_, '_> {
@@ -174,31 +124,42 @@ impl Ears<'_, '_> {
 
     /// Starts perceiving.
     pub fn hear(&self, listener: Entity, utterance: &Utterance) -> Hearing {
-        let perception = self
-            .listeners
-            .get(listener)
-            .map_or_else(|_| default(), |it| *it.1);
-        let senses = self.models.senses.clone();
-        let senses = senses.filter(|_| perception == Perception::Media && utterance.has_media());
-        let sensing = senses.map(|senses| {
-            let heard = utterance.clone();
-            self.bridge.run(bridge::blocking(move || {
-                let media = heard.media();
-                let mut observation = senses.load()?.perceive(&media)?;
-                // A silent character is read, as a player would read the subtitles.
-                if media.audio.is_none() {
-                    observation.speech = heard.words;
-                }
-                observation.whispered = heard.whispered;
-                Ok(observation)
-            }))
-        });
+        let cues = self.players.get(utterance.speaker).ok();
+        let spoken =
+            cues.and_then(|cues| cues.heard.iter().find(|it| it.speech == utterance.words));
+        let sensing = (spoken.is_none()).then(|| self.sense(listener, utterance, cues));
         Hearing {
             speaker: utterance.speaker,
             identity: utterance.identity.clone(),
-            observation: utterance.observed_directly(),
-            sensing,
+            observation: spoken
+                .cloned()
+                .unwrap_or_else(|| utterance.observed_directly()),
+            sensing: sensing.flatten(),
         }
+    }
+
+    fn sense(
+        &self,
+        listener: Entity,
+        utterance: &Utterance,
+        cues: Option<&PlayerCues>,
+    ) -> Option<Job<Observation>> {
+        let (_, &perception, known) = self.listeners.get(listener).ok()?;
+        let filmed = Vec::from_iter(cues.into_iter().flat_map(|cues| cues.frames.clone()));
+        let is_sensed =
+            !filmed.is_empty() || perception == Perception::Media && utterance.has_media();
+        let senses = self.models.senses.clone().filter(|_| is_sensed)?;
+        let (heard, known) = (utterance.clone(), known.clone());
+        Some(self.bridge.run(bridge::blocking(move || {
+            let mut media = heard.media();
+            media.frames.extend(filmed);
+            // A silent character is read, as a player would read the subtitles.
+            media.words = media.audio.is_none().then_some(heard.words);
+            let mut observation = known.perceive(&*senses.load()?, heard.identity.id, &media)?;
+            observation.speech = media.words.unwrap_or(observation.speech);
+            observation.whispered = heard.whispered;
+            Ok(observation)
+        })))
     }
 }
 

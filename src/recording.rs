@@ -6,14 +6,18 @@ use bevy::prelude::*;
 use resonant_face::Pose;
 use resonant_mind::{Audio, Error, ErrorKind, Frame};
 
-use crate::{Animation, Face, Members, ResonantMindsSystems, events::SentenceStarted};
+use crate::{
+    Animation, Face, Members, ResonantMindsSystems,
+    events::{Backchanneled, SentenceStarted},
+};
 
 pub(crate) const FRAMES_A_SECOND: f64 = 25.;
 /// The side of each face in a video.
 const TILE: usize = 512;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(note_sound)
+    app.add_observer(note_sentence)
+        .add_observer(note_backchannel)
         .add_systems(Update, note_poses.in_set(ResonantMindsSystems::Present));
 }
 
@@ -67,8 +71,13 @@ impl Recording {
             vec![0.; (self.frames.len() as f64 / FRAMES_A_SECOND * f64::from(rate)) as usize];
         for (start, sound) in &self.sounds {
             let step = f64::from(sound.sample_rate()) / f64::from(rate);
-            let samples =
-                (0..).map_while(|index| sound.samples().get((f64::from(index) * step) as usize));
+            // Piper and Kokoro differ in rate.
+            let samples = (0..).map_while(|index| {
+                let at = f64::from(index) * step;
+                let before = sound.samples().get(at as usize)?;
+                let after = sound.samples().get(at as usize + 1).unwrap_or(before);
+                Some(before.lerp(*after, at.fract() as f32))
+            });
             let from_start = mix.iter_mut().skip((start * f64::from(rate)) as usize);
             from_start
                 .zip(samples)
@@ -80,6 +89,12 @@ impl Recording {
     /// How long it is.
     pub fn seconds(&self) -> f64 {
         self.seconds
+    }
+
+    fn add_sound(&mut self, audio: &Audio, time: &Time) {
+        // This frame's time is added after the sound starts.
+        let start = self.seconds + time.delta_secs_f64();
+        self.sounds.push((start, audio.clone()));
     }
 
     pub(crate) fn truncate(&mut self, seconds: f64) {
@@ -109,18 +124,25 @@ fn paste(tile: &Frame, picture: &mut [u8], column: usize, columns: usize) {
     }
 }
 
-fn note_sound(
+fn note_sentence(
     sentence: On<SentenceStarted>,
     time: Res<Time>,
     mut recordings: Query<&mut Recording>,
 ) {
-    if let (Ok(mut recording), Some(speech)) = (
-        recordings.get_mut(sentence.conversation),
-        sentence.performance.speech(),
-    ) {
-        // This frame's time is added after the sentence starts.
-        let start = recording.seconds + time.delta_secs_f64();
-        recording.sounds.push((start, speech.audio.clone()));
+    if let Ok(mut recording) = recordings.get_mut(sentence.conversation)
+        && let Some(speech) = sentence.performance.speech()
+    {
+        recording.add_sound(&speech.audio, &time);
+    }
+}
+
+fn note_backchannel(
+    sound: On<Backchanneled>,
+    time: Res<Time>,
+    mut recordings: Query<&mut Recording>,
+) {
+    if let Ok(mut recording) = recordings.get_mut(sound.conversation) {
+        recording.add_sound(&sound.speech.audio, &time);
     }
 }
 

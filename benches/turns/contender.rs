@@ -12,7 +12,7 @@ use bevy_resonant_minds::{
     mind::{Error, Speech, SpeechRequest, Usage, Voice},
     prelude::*,
 };
-use resonant_voice::Piper;
+use resonant_voice::LocalVoices;
 use serde::{Deserialize, Serialize};
 
 use crate::scene::Inn;
@@ -35,23 +35,23 @@ pub struct Lap {
 /// Notes what had been used when it was first asked to speak, and how long it took.
 #[derive(Clone, Debug)]
 struct TimedVoice {
-    piper: Arc<Piper>,
+    voices: Arc<LocalVoices>,
     spending: Spending,
     first: Arc<Mutex<Option<(Usage, SpeechRequest, f64)>>>,
 }
 
 impl Voice for TimedVoice {
     fn names(&self) -> Vec<String> {
-        self.piper.names()
+        self.voices.cast()
     }
 
     fn prepare(&self, voice: &str) -> Result<(), Error> {
-        self.piper.prepare(voice)
+        self.voices.prepare(voice)
     }
 
     fn speak(&self, request: &SpeechRequest) -> Result<Speech, Error> {
         let (usage, started) = (self.spending.total(), Instant::now());
-        let speech = self.piper.speak(request);
+        let speech = self.voices.speak(request);
         let first = (usage, request.clone(), started.elapsed().as_secs_f64());
         self.first.lock().unwrap().get_or_insert(first);
         speech
@@ -62,9 +62,9 @@ impl Voice for TimedVoice {
 struct HasSounded;
 
 pub fn serve(thinking: Thinking) -> Result {
-    let (piper, (spending, first)) = (Arc::new(Piper::new(Store::default())), default());
+    let (voices, (spending, first)) = (Arc::new(LocalVoices::new(Store::default())), default());
     let voice = TimedVoice {
-        piper,
+        voices,
         spending,
         first,
     };
@@ -87,7 +87,7 @@ pub fn serve(thinking: Thinking) -> Result {
         let first = voice.first.lock().unwrap().take();
         let (usage, request, voicing) = first.ok_or("nothing was voiced")?;
         let started = Instant::now();
-        voice.piper.speak(&request)?;
+        voice.voices.speak(&request)?;
         let world = inn.world_mut();
         let lap = Lap {
             seconds,

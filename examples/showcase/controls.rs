@@ -5,7 +5,7 @@ use bevy_resonant_minds::prelude::*;
 use resonant_dialogue_view::{DialogueStyle, DialogueView};
 use resonant_inspector::Inspector;
 
-use crate::{Options, SCENARIOS, mind_panel::MindPanel, stage::Stage};
+use crate::{Options, SCENARIOS, mind_panel::MindPanel, speak_button::SpeakButton, stage::Stage};
 
 /// The size that the layout is made for. It is scaled to the window.
 const LAYOUT: Vec2 = Vec2::new(1280., 720.);
@@ -28,6 +28,7 @@ enum Choice {
     NextScenario,
     Play(Option<u8>),
     Think(Thinking),
+    Speak,
     Inspect,
 }
 
@@ -115,6 +116,7 @@ fn fill_bar(
         ));
     }
     if options.play.is_some() {
+        choices.push((Choice::Speak, "Hold to speak (F2)".into(), false));
         for (thinking, label) in [
             (Thinking::Deliberate, "Deliberate"),
             (Thinking::Quick, "Quick"),
@@ -156,12 +158,13 @@ fn fill_bar(
                         border_radius: BorderRadius::MAX,
                         ..default()
                     };
-                    row.spawn((
+                    let mut button = row.spawn((
                         choice,
                         node,
                         BackgroundColor(back),
                         children![style.label(label, 14., fore)],
                     ));
+                    button.insert_if(SpeakButton, || matches!(choice, Choice::Speak));
                 }
             });
             bar.spawn(style.label(&conversation.setting, 15., style.faint));
@@ -193,6 +196,6 @@ fn choose(
                 .for_each(|mut reasoning| reasoning.thinking = Some(thinking));
         }
         Ok(Choice::Inspect) => inspector.open = !inspector.open,
-        Err(_) => {}
+        Ok(Choice::Speak) | Err(_) => {}
     }
 }

@@ -7,6 +7,7 @@ mod controls;
 mod mind_panel;
 mod pacing;
 mod recorded;
+mod speak_button;
 mod stage;
 
 use std::{env, path::PathBuf};
@@ -91,6 +92,7 @@ fn main() -> AppExit {
         .add_plugins((
             stage::plugin,
             controls::plugin,
+            speak_button::plugin,
             mind_panel::plugin,
             pacing::plugin,
         ))

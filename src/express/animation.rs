@@ -64,6 +64,10 @@ impl Animation {
         }
     }
 
+    pub(super) fn traits(&self) -> BigFive {
+        self.character.1
+    }
+
     pub(crate) fn clock(&self) -> f64 {
         self.clock
     }

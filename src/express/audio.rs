@@ -1,13 +1,14 @@
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_kira_audio::prelude::{
     AudioApp, AudioChannel, AudioControl, AudioInstance, AudioPlugin, AudioSource, AudioTween,
     Decibels, Frame, SpatialAudioEmitter, StaticSoundData,
 };
+use resonant_mind::Audio;
 
 use super::Animation;
 use crate::{
     ResonantMindsSystems,
-    events::SentenceStarted,
+    events::{Backchanneled, SentenceStarted},
     turn::{CurrentTurn, Turn},
 };
 
@@ -32,6 +33,7 @@ impl Plugin for SpeechPlaybackPlugin {
         app.add_audio_channel::<SpeechChannel>()
             .init_resource::<NoDevice>()
             .add_observer(play)
+            .add_observer(murmur)
             .add_observer(stop)
             .add_systems(
                 Update,
@@ -62,38 +64,56 @@ struct Sounding {
     stuck_for: f32,
 }
 
+#[derive(SystemParam)]
+struct Speakers<'w, 's> {
+    no_device: Res<'w, NoDevice>,
+    channel: Res<'w, AudioChannel<SpeechChannel>>,
+    sources: ResMut<'w, Assets<AudioSource>>,
+    emitters: Query<'w, 's, &'static mut SpatialAudioEmitter>,
+}
+
+impl Speakers<'_, '_> {
+    fn can_play(&self, audio: &Audio) -> bool {
+        !self.no_device.0 && !audio.samples().is_empty()
+    }
+
+    fn play(&mut self, speaker: Entity, audio: &Audio) -> Handle<AudioInstance> {
+        let frames = audio.samples().iter().copied().map(Frame::from_mono);
+        let sound = StaticSoundData {
+            sample_rate: audio.sample_rate(),
+            frames: frames.collect(),
+            settings: default(),
+            slice: None,
+        };
+        let mut command = self.channel.play(self.sources.add(AudioSource { sound }));
+        let instance = command.handle();
+        if let Ok(mut emitter) = self.emitters.get_mut(speaker) {
+            // It must not be heard at full volume for the frame before it is placed.
+            command.with_volume(Decibels::SILENCE);
+            emitter.instances = vec![instance.clone()];
+        }
+        instance
+    }
+}
+
+fn murmur(sound: On<Backchanneled>, mut speakers: Speakers) {
+    if speakers.can_play(&sound.speech.audio) {
+        speakers.play(sound.entity, &sound.speech.audio);
+    }
+}
+
 fn play(
     sentence: On<SentenceStarted>,
     mut commands: Commands,
-    no_device: Res<NoDevice>,
-    channel: Res<AudioChannel<SpeechChannel>>,
-    mut sources: ResMut<Assets<AudioSource>>,
+    mut speakers: Speakers,
     turns: Query<&CurrentTurn>,
-    mut emitters: Query<&mut SpatialAudioEmitter>,
 ) {
     let audio = sentence.performance.speech().map(|speech| &speech.audio);
-    let audio = audio.filter(|audio| !no_device.0 && !audio.samples().is_empty());
+    let audio = audio.filter(|audio| speakers.can_play(audio));
     let (Some(audio), Ok(turn)) = (audio, turns.get(sentence.conversation)) else {
         return;
     };
-    let sound = StaticSoundData {
-        sample_rate: audio.sample_rate(),
-        frames: audio
-            .samples()
-            .iter()
-            .copied()
-            .map(Frame::from_mono)
-            .collect(),
-        settings: default(),
-        slice: None,
-    };
-    let mut command = channel.play(sources.add(AudioSource { sound }));
-    let instance = command.handle();
-    if let Ok(mut emitter) = emitters.get_mut(sentence.entity) {
-        // It must not be heard at full volume for the frame before it is placed.
-        command.with_volume(Decibels::SILENCE);
-        emitter.instances = vec![instance.clone()];
-    }
+    let instance = speakers.play(sentence.entity, audio);
     commands.entity(**turn).try_insert(Sounding {
         instance,
         is_paused: false,

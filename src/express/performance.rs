@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use resonant_face::{FrameSource, Pose, PoseTrack};
-use resonant_mind::{Audio, Frame, Speech};
+use resonant_mind::{Audio, Frame, Speech, Viseme};
 
 /// One sentence as it is performed: its sound, its poses, and its frame at any moment.
 ///
@@ -46,6 +46,23 @@ impl Performance {
 
     pub(crate) fn frames(&self) -> Option<&dyn FrameSource> {
         self.frames.as_deref()
+    }
+
+    /// Its sound, and how far into it `clock` is.
+    #[cfg(feature = "senses")]
+    pub(crate) fn sounding_at(&self, clock: f64) -> Option<(&Audio, f32)> {
+        Some((&self.speech()?.audio, (clock - self.start) as f32))
+    }
+
+    /// Whether the speaker has said something, and is silent for long enough to get a sound in.
+    pub(super) fn is_pausing_at(&self, clock: f64) -> bool {
+        const ROOM: f32 = 0.12;
+        let now = (clock - self.start) as f32;
+        let visemes = self.speech().map_or(&[][..], |speech| &speech.visemes);
+        let mut silences = visemes.iter().skip(1).filter(|it| it.viseme == Viseme::Sil);
+        // A voice with no timings is known to pause only at its end.
+        silences.any(|it| it.start <= now && now + ROOM <= it.end)
+            || now + 2. * ROOM >= self.seconds
     }
 
     /// Keeps only the words and the sound that came before `clock`.

@@ -159,7 +159,7 @@ pub(super) fn voice(
             continue;
         }
         // A player has no casting: the player has already read or said the line.
-        let name = castings.get(turn.speaker).ok().map(|it| it.voice.clone());
+        let casting = castings.get(turn.speaker).ok().cloned();
         let (words, emotion) = (
             unsent.to_owned(),
             playback
@@ -167,7 +167,8 @@ pub(super) fn voice(
                 .ok_or([line.shown.clone(), line.felt.clone()]),
         );
         let models = models.clone();
-        playback.voicing = Some(bridge.spawn(|out| give_voice(words, emotion, name, models, out)));
+        playback.voicing =
+            Some(bridge.spawn(|out| give_voice(words, emotion, casting, models, out)));
         playback.sent = line.text.len();
     }
 }
@@ -177,7 +178,7 @@ pub(super) fn voice(
 async fn give_voice(
     words: String,
     emotion: Result<EmotionWeights, [String; 2]>,
-    name: Option<String>,
+    casting: Option<Casting>,
     models: Models,
     outbox: Outbox<Voiced>,
 ) -> Result<(), Error> {
@@ -197,8 +198,12 @@ async fn give_voice(
             shown
         }
     };
-    for (sentence, name) in text::sentences(&words).into_iter().zip(name.iter().cycle()) {
-        let request = SpeechRequest::new(sentence, name, weights);
+    for (sentence, casting) in text::sentences(&words)
+        .into_iter()
+        .zip(casting.iter().cycle())
+    {
+        let mut request = SpeechRequest::new(sentence, &casting.voice, weights);
+        request.pronunciations.clone_from(&casting.pronunciations);
         let mut speech = None;
         if let Some(voice) = models.voice.clone() {
             speech = (bridge::blocking(move || voice.speak(&request))

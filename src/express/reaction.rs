@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use resonant_face::Gesture;
 use resonant_mind::{Emotion, EmotionWeights, Observation, Thinking, text};
 
-use super::{Animation, Playback};
+use super::{Animation, Backchannels, Playback};
 use crate::{
     InConversation, Member, Members, Player,
     bridge::{Bridge, Job},
@@ -22,6 +22,7 @@ const STRENGTH: f32 = 0.75;
 
 /// Makes an agent's face react to what it hears, at the cost of a short model call a sentence.
 #[derive(Clone, Component, Copy, Debug, Default)]
+#[require(Backchannels)]
 pub struct Reactive;
 
 #[derive(Component, Debug)]

@@ -1,6 +1,7 @@
 //! The plugin in a headless app. It is one binary, because each binary links Bevy.
 
 mod assets;
+mod backchannels;
 mod conversation;
 mod deeds;
 mod expression;
@@ -10,6 +11,7 @@ mod groups;
 mod inn;
 mod lifecycle;
 mod memory;
+mod microphone;
 mod perception;
 mod privacy;
 mod secrets;

@@ -14,6 +14,8 @@ pub struct Action {
     pub name: String,
     /// What doing it means, such as "Rent the room to the guest."
     pub description: String,
+    /// Whether the agent may choose its numbers alone, as for a gift. Otherwise the partner must agree.
+    pub is_one_sided: bool,
     pub(crate) arguments: Vec<Argument>,
     /// The arguments' JSON before any is set.
     blank: Value,
@@ -27,6 +29,12 @@ pub(crate) struct Argument {
     pub shape: Shape,
     pub is_boolean: bool,
     pub is_required: bool,
+}
+
+impl Argument {
+    pub fn is_number(&self) -> bool {
+        matches!(self.shape, Shape::Integer | Shape::Number)
+    }
 }
 
 impl Action {
@@ -51,6 +59,7 @@ impl Action {
         Ok(Self {
             name,
             description,
+            is_one_sided: false,
             arguments,
             blank,
         })

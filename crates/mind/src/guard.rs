@@ -7,10 +7,14 @@ use minijinja::{Value, context};
 use crate::{Error, Prompts, Recollection, Secret, View, limit::Limit, text};
 
 /// Phrases with commas between, from the templates.
-struct Phrases(String);
+pub(crate) struct Phrases(String);
 
 impl Phrases {
-    fn are_in(&self, text: &str) -> bool {
+    pub fn new(prompts: &Prompts, key: &str) -> Result<Self, Error> {
+        Ok(Self(prompts.render(key, &context! {})?.to_string()))
+    }
+
+    pub fn are_in(&self, text: &str) -> bool {
         self.0
             .split(',')
             .any(|phrase| text::has_phrase(text, phrase))
@@ -39,8 +43,7 @@ pub(crate) struct Guard {
 
 impl Guard {
     pub fn new(view: &View, prompts: &Prompts) -> Result<Self, Error> {
-        let phrases =
-            |name| Ok::<_, Error>(Phrases(prompts.render(name, &context! {})?.to_string()));
+        let phrases = |key| Phrases::new(prompts, key);
         let heard = view.history.unanswered().map_or("", |(_, it)| &it.speech);
         let secrets = &view.persona.secrets;
         let is_kept = |secret: &&Secret| !view.released.contains(&secret.id);

@@ -3,6 +3,7 @@
 //! A [`Reasoner`] turns one agent's [`View`] into a [`Proposal`], by asking a [`LanguageModel`].
 
 mod action;
+mod bargain;
 mod emotion;
 mod ensemble;
 mod error;
@@ -47,7 +48,7 @@ pub use line::{Deed, Identity, Line, MemberId};
 pub use media::{Audio, Frame, Speech, TimedViseme, Viseme};
 pub use meter::{Cap, Meter, Usage};
 pub use models::{Embedder, EmotionAdapter, SpeechRequest, Voice};
-pub use observation::Observation;
+pub use observation::{Cues, Observation};
 pub use persona::{Persona, Release, Secret};
 pub use prompt::{Author, Message, Prompt, Segment, Text};
 pub use proposal::{Proposal, Thought};
@@ -57,7 +58,7 @@ pub use routing::ByStage;
 pub use scenario::{Role, Scenario};
 pub use scripted::ScriptedModel;
 pub use seed::derive_seed;
-pub use senses::{Media, Senses};
+pub use senses::{Acquaintance, Baseline, Media, Senses};
 pub use templates::Prompts;
 pub use thinking::Thinking;
 pub use traits::BigFive;

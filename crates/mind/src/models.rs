@@ -2,9 +2,9 @@
 //! They may be called from several threads at once, never panic, and give the same result for the
 //! same input.
 
-use std::fmt::Debug;
+use std::{collections::BTreeMap, fmt::Debug};
 
-use crate::{EmotionWeights, Error, Speech};
+use crate::{Audio, EmotionWeights, Error, ErrorKind, Speech};
 
 /// Turns an emotion in words into weights.
 pub trait EmotionAdapter: Debug + Send + Sync {
@@ -20,15 +20,27 @@ pub trait Embedder: Debug + Send + Sync {
 
 /// Turns text into speech.
 pub trait Voice: Debug + Send + Sync {
-    /// The names that [`SpeechRequest::voice`] takes, in the order to hand them out to characters
-    /// who name none.
+    /// The names that a writer can choose from for [`SpeechRequest::voice`].
     fn names(&self) -> Vec<String>;
+
+    /// Those of them to hand out, in order, to characters who name none.
+    fn cast(&self) -> Vec<String> {
+        self.names()
+    }
 
     /// Loads the named voice now, so that its first line is not late.
     fn prepare(&self, voice: &str) -> Result<(), Error>;
 
     /// Voices about a sentence. Text with nothing to say aloud gives empty audio, not an error.
     fn speak(&self, request: &SpeechRequest) -> Result<Speech, Error>;
+
+    /// The name of the voice that is most like a few seconds of one person's speech.
+    fn matching(&self, _clip: &Audio) -> Result<String, Error> {
+        Err(Error::new(
+            ErrorKind::BadInput,
+            "these voices cannot be matched to a clip",
+        ))
+    }
 }
 
 /// What a [`Voice`] is asked to say.
@@ -41,6 +53,8 @@ pub struct SpeechRequest {
     pub voice: String,
     /// The emotion to say it with.
     pub emotion: EmotionWeights,
+    /// The speaker's [own pronunciations](crate::Persona::pronunciations).
+    pub pronunciations: BTreeMap<String, String>,
 }
 
 impl SpeechRequest {
@@ -50,6 +64,7 @@ impl SpeechRequest {
             text: text.into(),
             voice: voice.into(),
             emotion,
+            pronunciations: BTreeMap::new(),
         }
     }
 }

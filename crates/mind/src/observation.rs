@@ -14,6 +14,12 @@ pub struct Observation {
     pub weights: EmotionWeights,
     /// What it saw the face do, such as "lowered brows and pressed lips".
     pub expression: String,
+    /// How sure it is of the emotion, from 0 to 1. `None` when it was simply told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f32>,
+    /// What each sense would have said alone.
+    #[serde(default, skip_serializing_if = "Cues::is_empty")]
+    pub cues: Cues,
     /// Whether the words were for it alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub whispered: bool,
@@ -26,5 +32,33 @@ impl Observation {
             speech: speech.into(),
             ..Self::default()
         }
+    }
+
+    /// Whether any words were made out.
+    pub fn was_heard(&self) -> bool {
+        !self.speech.is_empty()
+    }
+
+    /// Whether a face was found.
+    pub fn was_seen(&self) -> bool {
+        !self.expression.is_empty()
+    }
+}
+
+/// The readings that were fused into an [`Observation`]'s emotion.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Cues {
+    /// From the face, if it was seen.
+    pub face: Option<EmotionWeights>,
+    /// From the tone of voice, once the speaker's resting voice is known.
+    pub voice: Option<EmotionWeights>,
+    /// From the words, if they carry a feeling.
+    pub words: Option<EmotionWeights>,
+}
+
+impl Cues {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
     }
 }

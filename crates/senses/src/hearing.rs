@@ -2,19 +2,22 @@
 
 mod graph;
 mod mel;
-mod sound;
 mod vocabulary;
 mod whisper;
 
 use std::sync::{Mutex, PoisonError};
 
-use resonant_mind::{Audio, Error, ErrorKind};
+use resonant_mind::{Error, ErrorKind};
 use resonant_store::Store;
 
 use self::{mel::Mel, whisper::Whisper};
+use crate::{
+    sound::{self, Sound},
+    spectrum::HOP,
+};
 
-/// The longest sound that is transcribed, in seconds.
-pub(crate) const MAX_SECONDS: f32 = 600.;
+/// The shortest word sounds like a voice for this many hops.
+const MIN_VOICED: usize = 5;
 
 pub(crate) struct Hearing {
     mel: Mel,
@@ -29,16 +32,10 @@ impl Hearing {
         })
     }
 
-    /// The English words in `audio`; empty when nobody speaks.
-    pub fn transcribe(&self, audio: &Audio) -> Result<String, Error> {
-        if audio.seconds() > MAX_SECONDS {
-            let seconds = audio.seconds();
-            let message = format!("the sound lasts {seconds:.0} s; the limit is {MAX_SECONDS} s");
-            return Err(Error::new(ErrorKind::BadInput, message));
-        }
-        let samples = sound::prepare(audio)?;
+    /// The English words in `sound`; empty when nobody speaks.
+    pub fn transcribe(&self, sound: &Sound) -> Result<String, Error> {
         let mut heard = Vec::new();
-        for window in sound::windows(&samples) {
+        for window in sound::windows(&sound.samples).filter(|it| has_voice(it)) {
             let spectrogram = self.mel.spectrogram(window);
             if spectrogram.is_steady() {
                 continue;
@@ -51,4 +48,12 @@ impl Hearing {
         }
         Ok(heard.join(" "))
     }
+}
+
+/// Whisper would put words to a door or a tune, so it is given only what sounds like a voice.
+fn has_voice(samples: &[f32]) -> bool {
+    let mut detector = earshot::Detector::default();
+    let hops = samples.as_chunks::<HOP>().0.iter();
+    let mut voiced = hops.filter(|hop| detector.predict_f32(&hop.map(|s| s.clamp(-1., 1.))) > 0.5);
+    voiced.nth(MIN_VOICED - 1).is_some()
 }

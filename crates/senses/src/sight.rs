@@ -3,14 +3,16 @@
 mod description;
 mod measures;
 mod reader;
+mod watching;
 
 use resonant_face::Landmarker;
-use resonant_mind::{Emotion, EmotionWeights, Error, Frame};
+use resonant_mind::{Baseline, Error, Frame};
 use resonant_store::Store;
 
 pub use self::{
     measures::Measures,
     reader::{Network, Reader},
+    watching::Seen,
 };
 
 /// Of more frames than this, an even sample is read.
@@ -21,12 +23,6 @@ pub(crate) struct Sight {
     reader: Reader,
 }
 
-/// What a face showed.
-pub(crate) struct Seen {
-    pub weights: EmotionWeights,
-    pub expression: String,
-}
-
 impl Sight {
     pub fn load(store: &Store) -> Result<Self, Error> {
         Ok(Self {
@@ -35,29 +31,25 @@ impl Sight {
         })
     }
 
-    /// `None` when no frame shows a face.
-    pub fn watch(&self, frames: &[Frame], at_rest: Option<&Frame>) -> Result<Option<Seen>, Error> {
+    /// Reads `frames` against the resting face, and then learns from them. `None` when no frame
+    /// shows a face.
+    pub fn watch(&self, frames: &[Frame], rest: &mut Baseline) -> Result<Option<Seen>, Error> {
+        Ok(self.reader.watch(&self.measure(frames)?, rest))
+    }
+
+    /// The resting face of someone who is at rest in `frames`.
+    pub fn rest(&self, frames: &[Frame]) -> Result<Option<Baseline>, Error> {
+        let face = Measures::over_time(&self.measure(frames)?);
+        Ok(face.map(|face| Baseline::exactly(&face.0)))
+    }
+
+    fn measure(&self, frames: &[Frame]) -> Result<Vec<Measures>, Error> {
         let stride = frames.len().div_ceil(MAX_FRAMES).max(1);
         let mut faces = Vec::new();
         for frame in frames.iter().step_by(stride) {
-            faces.extend(self.measure(frame)?);
+            let landmarks = self.landmarker.find(frame)?;
+            faces.extend(landmarks.map(|landmarks| Measures::new(frame, &landmarks)));
         }
-        let Some(face) = Measures::over_time(&faces) else {
-            return Ok(None);
-        };
-        let rest = at_rest.map_or(Ok(None), |frame| self.measure(frame))?;
-        let weights = self.reader.read(&face, rest.as_ref());
-        let change = face.change_from(rest.as_ref().unwrap_or(&self.reader.average));
-        let emotional = weights.describe() != Emotion::Neutral.name();
-        let expression = description::describe(&change, rest.is_none(), emotional);
-        Ok(Some(Seen {
-            weights,
-            expression,
-        }))
-    }
-
-    fn measure(&self, frame: &Frame) -> Result<Option<Measures>, Error> {
-        let landmarks = self.landmarker.find(frame)?;
-        Ok(landmarks.map(|landmarks| Measures::new(frame, &landmarks)))
+        Ok(faces)
     }
 }

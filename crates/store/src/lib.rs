@@ -6,6 +6,7 @@
 mod checksums;
 mod hub;
 mod manifest;
+mod npm;
 #[cfg(feature = "onnx")]
 mod onnx;
 mod progress;

@@ -30,6 +30,12 @@ pub(crate) enum Source {
         /// The name on disk of each file to take, and its path in the wheel.
         members: BTreeMap<String, String>,
     },
+    Npm {
+        package: String,
+        sha256: String,
+        /// The folder in it whose files are taken.
+        folder: String,
+    },
 }
 
 #[derive(Debug, Deserialize)]
@@ -60,6 +66,7 @@ impl Entry {
                 pin.update(sha256);
                 members.keys().for_each(|name| pin.update(name));
             }
+            Source::Npm { sha256, .. } => pin.update(sha256),
         }
         format!("{}-{}", self.id, hex::encode(&pin.finalize()[..4]))
     }
@@ -69,6 +76,7 @@ impl Entry {
         let origin = match &self.source {
             Source::Hub { repo, revision, .. } => format!("huggingface.co/{repo} at {revision}"),
             Source::Wheel { requirement, .. } => format!("the Python package {requirement}"),
+            Source::Npm { package, .. } => format!("the JavaScript package {package}"),
         };
         format!("From {origin}.\nLicence: {}\n", self.licence)
     }

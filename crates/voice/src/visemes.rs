@@ -30,7 +30,7 @@ pub(crate) fn timed_visemes(symbols: &[TimedSymbol], sample_rate: u32) -> Vec<Ti
             {
                 continue;
             }
-            ('ː', _) => before.map_or(Viseme::Sil, shape),
+            ('ː' | 'ʲ' | '\u{303}', _) => before.map_or(Viseme::Sil, shape),
             ('t', Some('ʃ')) | ('d', Some('ʒ')) => Viseme::Ch,
             ('ə', Some('ʊ')) | ('ɔ', Some('ɪ')) => Viseme::Oh,
             _ => shape(symbol),
@@ -53,25 +53,26 @@ pub(crate) fn timed_visemes(symbols: &[TimedSymbol], sample_rate: u32) -> Vec<Ti
 }
 
 pub(crate) fn is_vowel(symbol: char) -> bool {
-    "aɐɑʌeɛəɜiɪoɒɔuʊ".contains(symbol)
+    "aæɐɑʌeɛəɚɜɘiɪɨᵻyʏoɒɔøœɵuʊʉɯAIOQWY".contains(symbol)
 }
 
+/// The capitals are Kokoro's diphthongs and its flapped t.
 fn shape(symbol: char) -> Viseme {
     match symbol {
-        'p' | 'b' | 'm' => Viseme::Pp,
-        'f' | 'v' => Viseme::Ff,
+        'p' | 'b' | 'm' | 'β' => Viseme::Pp,
+        'f' | 'v' | 'ʋ' => Viseme::Ff,
         'θ' | 'ð' => Viseme::Th,
-        't' | 'd' => Viseme::Dd,
-        'k' | 'ɡ' | 'ŋ' | 'x' => Viseme::Kk,
-        'ʃ' | 'ʒ' => Viseme::Ch,
+        't' | 'd' | 'T' | 'ɾ' | 'r' => Viseme::Dd,
+        'k' | 'ɡ' | 'ŋ' | 'x' | 'ç' | 'ɣ' | 'ʁ' | 'χ' | 'ʔ' | 'c' | 'ɟ' => Viseme::Kk,
+        'ʃ' | 'ʒ' | 'ʧ' | 'ʤ' | 'ɕ' | 'ʑ' | 'ʂ' | 'ʐ' => Viseme::Ch,
         's' | 'z' => Viseme::Ss,
-        'n' | 'l' => Viseme::Nn,
-        'ɹ' | 'ɜ' => Viseme::Rr,
-        'a' | 'ɑ' | 'ʌ' | 'ɒ' => Viseme::Aa,
-        'e' | 'ɛ' | 'ə' | 'ɐ' => Viseme::E,
-        'i' | 'ɪ' | 'j' => Viseme::Ih,
-        'o' | 'ɔ' => Viseme::Oh,
-        'u' | 'ʊ' | 'w' => Viseme::Ou,
+        'n' | 'l' | 'ɲ' | 'ʎ' | 'ɫ' | 'ɭ' => Viseme::Nn,
+        'ɹ' | 'ɜ' | 'ɚ' => Viseme::Rr,
+        'a' | 'ɑ' | 'ʌ' | 'ɒ' | 'æ' | 'I' | 'W' => Viseme::Aa,
+        'e' | 'ɛ' | 'ə' | 'ɐ' | 'ᵊ' | 'ɘ' | 'A' => Viseme::E,
+        'i' | 'ɪ' | 'j' | 'ɨ' | 'ᵻ' => Viseme::Ih,
+        'o' | 'ɔ' | 'ø' | 'œ' | 'ɵ' | 'O' | 'Q' | 'Y' => Viseme::Oh,
+        'u' | 'ʊ' | 'w' | 'y' | 'ʏ' | 'ʉ' | 'ɯ' | 'ɥ' => Viseme::Ou,
         _ => Viseme::Sil,
     }
 }

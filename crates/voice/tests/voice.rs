@@ -2,15 +2,16 @@
 
 use std::sync::LazyLock;
 
-use resonant_mind::{Emotion, ErrorKind, Speech, SpeechRequest, Viseme, Voice};
+use resonant_mind::{Audio, Emotion, ErrorKind, Speech, SpeechRequest, Viseme, Voice};
 use resonant_store::Store;
-use resonant_voice::{Piper, spell_out};
+use resonant_voice::{LocalVoices, spell_out};
 
-static PIPER: LazyLock<Piper> = LazyLock::new(|| Piper::new(Store::default()));
+static VOICES: LazyLock<LocalVoices> =
+    LazyLock::new(|| LocalVoices::new(Store::default()).preferring_kokoro(false));
 
 fn say(text: &str, voice: &str, emotion: Emotion) -> Speech {
     let request = SpeechRequest::new(text, voice, emotion.into());
-    PIPER.speak(&request).unwrap()
+    VOICES.speak(&request).unwrap()
 }
 
 fn decibels(speech: &Speech, keep: impl Fn(Viseme) -> bool) -> f32 {
@@ -46,7 +47,8 @@ fn random_text(random: &mut fastrand::Rng, pieces: usize) -> String {
 
 #[test]
 fn every_voice_has_exact_visemes_an_even_level_and_a_closing_pause() {
-    for voice in PIPER.names() {
+    let others = ["af_heart", "bm_george*2+am_michael", "en_US-john-medium"].map(String::from);
+    for voice in VOICES.cast().into_iter().chain(others) {
         let speech = say("Maybe, but my father pays. Move!", &voice, Emotion::Neutral);
         assert_visemes_cover_the_audio(&speech);
         let count = |viseme| speech.visemes.iter().filter(|v| v.viseme == viseme).count();
@@ -65,7 +67,7 @@ fn every_voice_has_exact_visemes_an_even_level_and_a_closing_pause() {
         assert!(vowels > pauses + 10., "{voice}: {pauses} dB");
 
         let level = decibels(&speech, |v| v != Viseme::Sil);
-        assert!((-25.0..-21.).contains(&level), "{voice}: {level}");
+        assert!((-28.0..-24.).contains(&level), "{voice}: {level}");
         let fifth_of_a_second = speech.audio.sample_rate() as usize / 5;
         let mut tail = speech.audio.samples().iter().rev().take(fifth_of_a_second);
         assert!(tail.all(|sample| sample.abs() < 0.03), "{voice}");
@@ -78,7 +80,10 @@ fn a_request_repeats_to_the_sample() {
     say("Something else.", "john", Emotion::Anger);
     assert_eq!(first, say("The bridge is down.", "JOHN", Emotion::Fear));
     let request = SpeechRequest::new("The bridge is down.", "John", Emotion::Fear.into());
-    assert_eq!(first, Piper::new(Store::default()).speak(&request).unwrap());
+    assert_eq!(
+        first,
+        LocalVoices::new(Store::default()).speak(&request).unwrap()
+    );
 }
 
 #[test]
@@ -90,6 +95,60 @@ fn emotion_moves_pace_and_loudness() {
     assert!(level(&sad) < level(&neutral));
     assert!(level(&angry) > level(&neutral) + 2.);
     assert!(angry.audio.samples().iter().all(|s| s.abs() < 1.));
+}
+
+#[test]
+fn a_persona_can_fix_how_a_name_is_said() {
+    for voice in ["john", "af_heart"] {
+        let lips = |sound: Option<&str>| {
+            let mut request = SpeechRequest::new("Niamh's here.", voice, Emotion::Neutral.into());
+            (request.pronunciations).extend(sound.map(|it| ("niamh".into(), it.into())));
+            let speech = VOICES.speak(&request).unwrap();
+            assert_eq!(speech.spoken, "Niamh's here.");
+            speech.visemes.iter().any(|it| it.viseme == Viseme::Ff)
+        };
+        assert!(
+            !lips(None) && lips(Some("neev")) && lips(Some("/ˈniːv/")),
+            "{voice}"
+        );
+    }
+}
+
+#[test]
+fn a_clip_is_matched_to_a_voice_that_can_speak() {
+    let line = "The well is dry, so we carry water up from the river.";
+    for voice in ["kristin", "john", "bm_george"] {
+        let matched = VOICES
+            .matching(&say(line, voice, Emotion::Neutral).audio)
+            .unwrap();
+        assert!(matched.starts_with(voice), "{voice}: {matched}");
+        VOICES.prepare(&matched).unwrap();
+    }
+    let mut random = fastrand::Rng::with_seed(1);
+    let hiss = Vec::from_iter((0..48_000).map(|_| random.f32() - 0.5));
+    for samples in [
+        hiss,
+        vec![0.; 48_000],
+        vec![f32::NAN; 48_000],
+        vec![0.5; 10],
+    ] {
+        let refusal = VOICES.matching(&Audio::new(samples, 16_000)).unwrap_err();
+        assert_eq!(refusal.kind(), ErrorKind::BadInput);
+    }
+}
+
+#[test]
+fn a_voice_by_hub_name_says_what_it_lacks() {
+    let request = SpeechRequest::new("--help", "en_US-john-medium", Emotion::Neutral.into());
+    assert!(VOICES.speak(&request).unwrap().audio.seconds() < 2.);
+    let voices = LocalVoices::new(Store::default()).with_phonemiser("no such program");
+    assert!(
+        voices
+            .speak(&request)
+            .unwrap_err()
+            .to_string()
+            .contains("needs eSpeak NG")
+    );
 }
 
 #[test]
@@ -105,7 +164,7 @@ fn text_with_nothing_to_say_is_silent() {
 fn odd_text_is_voiced() {
     let mut random = fastrand::Rng::with_seed(2);
     let texts = (0..12).map(|_| random_text(&mut random, 4));
-    for text in texts.chain(["a".repeat(Piper::MAX_CHARACTERS)]) {
+    for text in texts.chain(["a".repeat(LocalVoices::MAX_CHARACTERS)]) {
         let speech = say(&text, "john", Emotion::Neutral);
         assert_visemes_cover_the_audio(&speech);
         assert!(speech.audio.samples().iter().all(|s| s.abs() < 1.));
@@ -116,14 +175,14 @@ fn odd_text_is_voiced() {
 fn bad_requests_are_refused_with_the_cause() {
     let refusal = |text: &str, voice| {
         let request = SpeechRequest::new(text, voice, Emotion::Neutral.into());
-        let error = PIPER.speak(&request).unwrap_err();
+        let error = VOICES.speak(&request).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::BadInput);
         error.to_string()
     };
-    assert!(refusal("Hello.", "gandalf").contains(&PIPER.names().join(", ")));
+    assert!(refusal("Hello.", "gandalf").contains(&VOICES.names().join(", ")));
     assert!(refusal(&"no ".repeat(700), "john").contains("2000 characters"));
 
-    let empty = Piper::new(Store::new("no such folder").offline());
+    let empty = LocalVoices::new(Store::new("no such folder").offline());
     let missing = empty.prepare("john").unwrap_err();
     assert_eq!(missing.kind(), ErrorKind::ModelMissing);
 }

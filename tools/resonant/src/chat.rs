@@ -113,7 +113,7 @@ impl Chat {
             match turn {
                 Some(turn) if self.json => print_json(&turn)?,
                 Some(turn) if turn.error.is_none() => {
-                    print(&format!("{speaker} ({}): {}", turn.emotion, turn.text))?
+                    print(&crate::script_line(&speaker, &turn.emotion, &turn.text))?
                 }
                 _ => {}
             }

@@ -38,7 +38,10 @@ impl Converse {
         let mut app = self.mind.app(!self.text_only)?;
         app.add_observer(|line: On<LineStarted>, members: Query<&Member>| {
             if let Ok(speaker) = members.get(line.entity) {
-                eprintln!("{} ({}): {}", speaker.name, line.shown, line.text);
+                eprintln!(
+                    "{}",
+                    crate::script_line(&speaker.name, &line.shown, &line.text)
+                );
             }
         });
 

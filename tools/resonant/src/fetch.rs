@@ -6,7 +6,7 @@ use resonant_language::EmbeddedModel;
 use resonant_mind::Voice;
 use resonant_senses::LocalSenses;
 use resonant_store::Store;
-use resonant_voice::Piper;
+use resonant_voice::LocalVoices;
 
 use crate::print;
 
@@ -25,11 +25,11 @@ impl Fetch {
         Landmarker::load(&store)?;
         LocalSenses::load(&store)?;
         stock_portrait(&store, "P001")?;
-        let piper = Piper::new(store.clone());
-        piper
-            .names()
+        let voices = LocalVoices::new(store.clone());
+        voices
+            .cast()
             .iter()
-            .try_for_each(|voice| piper.prepare(voice))?;
+            .try_for_each(|voice| voices.prepare(voice))?;
         print(&store.folder().to_string_lossy())
     }
 }

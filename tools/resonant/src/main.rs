@@ -13,6 +13,7 @@ mod harness;
 mod import;
 mod perceive;
 mod perform;
+mod voices;
 
 use std::{
     io::{self, Write},
@@ -41,6 +42,8 @@ enum Command {
     Emotion(perform::Weights),
     /// Read words and feeling from a picture, a sound or a video
     Perceive(perceive::Perceive),
+    /// List the voices, or name the one that is nearest to a recording
+    Voices(voices::Voices),
     /// Print a persona or a scenario as normalised JSON, or what is wrong with it
     Check(check::Check),
     /// Convert character cards and Sotopia exports to personas and scenarios
@@ -69,6 +72,7 @@ fn main() -> ExitCode {
         Command::Face(command) => command.run(),
         Command::Emotion(command) => command.run(),
         Command::Perceive(command) => command.run(),
+        Command::Voices(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Fetch(command) => command.run(),
@@ -98,4 +102,11 @@ fn warned<T>(parsed: resonant_authoring::Parsed<T>) -> T {
         .iter()
         .for_each(|warning| eprintln!("warning: {warning}"));
     parsed.value
+}
+
+fn script_line(speaker: &str, emotion: &str, text: &str) -> String {
+    match emotion {
+        "" => format!("{speaker}: {text}"),
+        _ => format!("{speaker} ({emotion}): {text}"),
+    }
 }

@@ -3,10 +3,12 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use resonant_emotion::TextAdapter;
 use resonant_face::decode_picture;
 use resonant_mind::{Audio, Frame, Media, Senses};
 use resonant_senses::LocalSenses;
@@ -25,26 +27,53 @@ const SIDE: u32 = 1024;
 pub struct Perceive {
     /// A picture (PNG, JPEG or WebP), or a sound or video that ffmpeg reads, of up to 10 minutes
     file: PathBuf,
-    /// A picture of the same person at rest
+    /// A picture, sound or video of the same person at rest. It may be given twice
     #[arg(long, value_name = "FILE")]
-    neutral: Option<PathBuf>,
+    neutral: Vec<PathBuf>,
 }
 
 impl Perceive {
     pub fn run(self) -> Result<()> {
-        let mut media = Media::default();
-        media.at_rest = self.neutral.as_deref().map(read_picture).transpose()?;
-        if ["png", "jpg", "jpeg", "webp"]
-            .iter()
-            .any(|extension| has_extension(&self.file, extension))
-        {
-            media.frames.push(read_picture(&self.file)?);
-        } else {
-            (media.audio, media.frames) =
-                read_clip(&self.file).with_context(|| self.file.display().to_string())?;
+        let (mut at_rest, media) = (Media::default(), read_media(&self.file)?);
+        for path in &self.neutral {
+            let Media { audio, frames, .. } = read_media(path)?;
+            at_rest.audio = audio.or(at_rest.audio);
+            at_rest.frames.extend(frames);
         }
-        print_json(&LocalSenses::load(&Store::default())?.perceive(&media)?)
+        let store = Store::default();
+        let mut senses = LocalSenses::load(&store)?;
+        if media.audio.is_some() {
+            senses = senses.with_adapter(Arc::new(TextAdapter::load(&store)?));
+        }
+        let observation = senses.perceive_known(&media, &mut senses.meet(&at_rest)?)?;
+
+        let mut report = serde_json::to_value(&observation)?;
+        let senses = [
+            ("not heard", observation.was_heard()),
+            ("not seen", observation.was_seen()),
+        ];
+        report["missing"] = senses.iter().filter(|it| !it.1).map(|it| it.0).collect();
+        print_json(&report)
     }
+}
+
+fn read_media(path: &Path) -> Result<Media> {
+    let mut media = Media::default();
+    let pictures = ["png", "jpg", "jpeg", "webp"];
+    if pictures.iter().any(|it| has_extension(path, it)) {
+        media.frames.push(read_picture(path)?);
+    } else {
+        (media.audio, media.frames) =
+            read_clip(path).with_context(|| path.display().to_string())?;
+    }
+    Ok(media)
+}
+
+pub fn read_sound(path: &Path) -> Result<Audio> {
+    let options = format!("-t {MAX_SECONDS} -f f32le -ac 1 -ar {SAMPLE_RATE} -");
+    let bytes = run("ffmpeg", path, &options)?;
+    let samples = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes);
+    Ok(Audio::new(Vec::from_iter(samples), SAMPLE_RATE))
 }
 
 pub fn read_picture(path: &Path) -> Result<Frame> {
@@ -77,22 +106,7 @@ fn read_clip(path: &Path) -> Result<(Option<Audio>, Vec<Frame>)> {
         "it has no sound and no pictures"
     );
 
-    let mut audio = None;
-    if has("audio") {
-        let bytes = run(
-            "ffmpeg",
-            path,
-            &format!("-t {MAX_SECONDS} -f f32le -ac 1 -ar {SAMPLE_RATE} -"),
-        )?;
-        let samples: Vec<_> = bytes
-            .as_chunks()
-            .0
-            .iter()
-            .copied()
-            .map(f32::from_le_bytes)
-            .collect();
-        audio = Some(Audio::new(samples, SAMPLE_RATE));
-    }
+    let audio = has("audio").then(|| read_sound(path)).transpose()?;
     let mut frames = Vec::new();
     if has("video") {
         let rate = FRAMES as f32 / seconds.max(0.5);

@@ -12,7 +12,7 @@ use fastrand::Rng;
 use network::{HIDDEN, INPUTS, Network, RATE};
 use resonant_mind::{Audio, EmotionWeights, Speech, SpeechRequest, Viseme, Voice};
 use resonant_store::Store;
-use resonant_voice::Piper;
+use resonant_voice::LocalVoices;
 
 /// Model-written.
 const SENTENCES: &str = include_str!("sentences.txt");
@@ -23,9 +23,12 @@ type Moment = ([f32; INPUTS], usize);
 
 fn main() -> Result<(), Box<dyn Error>> {
     let path = env::args().nth(1).ok_or("usage: train_hearing FILE")?;
-    let (piper, mut random) = (Piper::new(Store::default()), Rng::with_seed(1));
+    let (piper, mut random) = (
+        LocalVoices::new(Store::default()).preferring_kokoro(false),
+        Rng::with_seed(1),
+    );
     let (mut training, mut held_out) = (Vec::new(), Vec::new());
-    for (speaker, voice) in piper.names().iter().enumerate() {
+    for (speaker, voice) in piper.cast().iter().enumerate() {
         for (index, text) in SENTENCES.lines().enumerate() {
             let say = || piper.speak(&SpeechRequest::new(text, voice, EmotionWeights::NEUTRAL));
             match (speaker == 0, index % 6 == 5) {

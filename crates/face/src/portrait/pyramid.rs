@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use glam::{Affine2, Vec2, Vec4};
+use glam::{Affine2, IVec3, Vec2, Vec4};
 use resonant_mind::Frame;
 
 use super::grid::Grid;
@@ -33,10 +33,13 @@ impl<'a> Pyramid<'a> {
     /// A square of premultiplied colours from 0 to 1, quickly. The picture's border is repeated.
     pub fn cut(&self, side: usize, to_picture: Affine2) -> Grid<Vec4> {
         let (level, to_level) = self.level(to_picture, 1.);
-        let corners = [(-1., -1.), (1., -1.), (-1., 1.), (1., 1.)].map(|c| Vec2::from(c) / 4.);
+        let corners = [(-1., -1.), (1., -1.), (-1., 1.), (1., 1.)]
+            .map(|c| to_level.transform_vector2(Vec2::from(c) / 4.));
         Grid::from_fn(side, side, |at| {
-            let taps = corners.map(|c| bilinear(level, to_level.transform_point2(at + c)));
-            taps.iter().sum::<Vec4>() / 4.
+            let centre = to_level.transform_point2(at);
+            let taps = corners.map(|corner| centre + corner);
+            opaque_mean(level, taps)
+                .unwrap_or_else(|| taps.iter().map(|&it| bilinear(level, it)).sum::<Vec4>() / 4.)
         })
     }
 
@@ -104,10 +107,15 @@ fn catmull_rom(x: f32) -> f32 {
 }
 
 #[inline]
-fn texel(picture: &Frame, x: i32, y: i32) -> Vec4 {
+fn bytes_at(picture: &Frame, x: i32, y: i32) -> [u8; 4] {
     let x = (x.max(0) as usize).min(picture.width() as usize - 1);
     let y = (y.max(0) as usize).min(picture.height() as usize - 1);
-    let [r, g, b, a] = picture.pixels().as_chunks().0[y * picture.width() as usize + x];
+    picture.pixels().as_chunks().0[y * picture.width() as usize + x]
+}
+
+#[inline]
+fn texel(picture: &Frame, x: i32, y: i32) -> Vec4 {
+    let [r, g, b, a] = bytes_at(picture, x, y);
     Vec4::new(r.into(), g.into(), b.into(), 255.) * (f32::from(a) * (1. / (255. * 255.)))
 }
 
@@ -120,6 +128,35 @@ fn bilinear(picture: &Frame, at: Vec2) -> Vec4 {
     mix(row(y), row(y + 1), at.y - y as f32)
 }
 
+/// The mean of four bilinear taps, in whole numbers and two channels at a time. `None` at the border, or
+/// where the picture is not opaque.
+#[inline]
+fn opaque_mean(picture: &Frame, taps: [Vec2; 4]) -> Option<Vec4> {
+    const ONE: u64 = 1 << 8;
+    let (width, pixels) = (picture.width() as usize, picture.pixels().as_chunks().0);
+    let (mut red_blue, mut green, mut alpha) = (0, 0, u8::MAX);
+    for tap in taps {
+        let [x, y] = (tap * ONE as f32 + 0.5).as_ivec2().to_array();
+        let (x, y) = (u64::try_from(x).ok()?, u64::try_from(y).ok()?);
+        let (column, across, down) = ((x / ONE) as usize, x % ONE, y % ONE);
+        let start = (y / ONE) as usize * width + column;
+        let block = pixels
+            .get(start..start + width + 2)
+            .filter(|_| column + 1 < width)?;
+        for (row, height) in [(0, ONE - down), (width, down)] {
+            for (offset, breadth) in [(0, ONE - across), (1, across)] {
+                let [r, g, b, a]: [u8; 4] = block[row + offset];
+                red_blue += (u64::from(r) | u64::from(b) << 32) * (height * breadth);
+                green += u64::from(g) * (height * breadth);
+                alpha &= a;
+            }
+        }
+    }
+    let sums = [red_blue as i32, green as i32, (red_blue >> 32) as i32];
+    let colour = IVec3::from(sums).as_vec3() / (4 * 255 * ONE * ONE) as f32;
+    (alpha == u8::MAX).then_some(colour.extend(1.))
+}
+
 fn halve(picture: &Frame) -> Frame {
     let mut half = Frame::default();
     if picture.pixels().is_empty() {
@@ -129,8 +166,20 @@ fn halve(picture: &Frame) -> Frame {
     let pixels = half.canvas(width, height).as_chunks_mut().0;
     for (y, row) in (0..).step_by(2).zip(pixels.chunks_mut(width as usize)) {
         for (x, pixel) in (0..).step_by(2).zip(row) {
-            let pair = |y| texel(picture, x, y) + texel(picture, x + 1, y);
-            *pixel = straight_bytes((pair(y) + pair(y + 1)) / 4.);
+            let block = [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)];
+            let bytes = block.map(|(x, y)| bytes_at(picture, x, y));
+            *pixel = if bytes.iter().all(|it| it[3] == u8::MAX) {
+                let sum = |i: usize| bytes.iter().map(|it| u16::from(it[i])).sum::<u16>();
+                [0, 1, 2, 3].map(|i| ((sum(i) + 2) / 4) as u8)
+            } else {
+                straight_bytes(
+                    block
+                        .iter()
+                        .map(|&(x, y)| texel(picture, x, y))
+                        .sum::<Vec4>()
+                        / 4.,
+                )
+            };
         }
     }
     half

@@ -3,7 +3,9 @@
 use minijinja::context;
 
 use super::{ENDS_OF_AN_EMOTION, Reasoner};
-use crate::{Action, Deed, Error, Recollection, Shape, Stage, Text, View, log::Log, text};
+use crate::{
+    Action, Deed, Error, Recollection, Shape, Stage, Text, View, bargain::Bargain, log::Log, text,
+};
 
 const ARGUMENT_TOKENS: usize = 12;
 /// A number must have been spoken within this many lines, and a deed is not repeated within them.
@@ -14,19 +16,33 @@ impl Reasoner {
     /// The deed that `words` commit the agent to. It reads only what was said, since a private goal
     /// would make the model see what it hopes for.
     pub async fn deed(&self, view: &View, words: &str) -> Result<Option<Deed>, Error> {
-        let Some(action) = self.commitment(view, &view.actions, words).await? else {
-            return Ok(None);
-        };
         let recent = view.history.recent(usize::MAX);
         let recent = &recent[recent.len().saturating_sub(RECENT_LINES)..];
         let spoken = recent.iter().map(Recollection::words).chain([words]);
-        let spoken = Vec::from_iter(spoken.flat_map(text::numbers));
+        let mut spoken = Vec::from_iter(spoken.flat_map(text::numbers));
+        let terms = Bargain::new(&self.prompts)?.terms(recent, words);
+        let numbers_to_agree = |action: &Action| {
+            let numbers = action
+                .arguments
+                .iter()
+                .filter(|it| it.is_number() && it.is_required);
+            numbers.filter(|_| !action.is_one_sided).count()
+        };
+        let mut possible = view.actions.to_vec();
+        possible.retain(|action| numbers_to_agree(action) == 0 || !terms.is_empty());
+        let Some(action) = self.commitment(view, &possible, words).await? else {
+            return Ok(None);
+        };
+        // With more numbers than a price, such as a count, the others may have been settled earlier.
+        if numbers_to_agree(action) == 1 {
+            spoken = terms;
+        }
 
         let context = context! { text => words, action => action.description.as_str(), ..view.public_context() };
         let (mut asked, mut fields) = (Vec::new(), Vec::new());
         for argument in &action.arguments {
             let mut shape = argument.shape.clone();
-            if matches!(shape, Shape::Integer | Shape::Number) {
+            if argument.is_number() {
                 let fitting = spoken
                     .iter()
                     .filter(|it| shape == Shape::Number || it.fract() == 0.);
@@ -73,7 +89,7 @@ impl Reasoner {
         actions: &'a [Action],
         words: &str,
     ) -> Result<Option<&'a Action>, Error> {
-        if actions.is_empty() {
+        if actions.is_empty() || Bargain::new(&self.prompts)?.is_declined_by(words) {
             return Ok(None);
         }
         let context = context! { text => words, ..view.public_context() };

@@ -7,7 +7,7 @@ use rustfft::{
     num_complex::Complex32,
 };
 
-use super::sound::{SAMPLE_RATE, WINDOW};
+use crate::sound::{SAMPLE_RATE, WINDOW};
 
 pub(super) const BANDS: usize = 80;
 pub(super) const FRAMES: usize = WINDOW / HOP;

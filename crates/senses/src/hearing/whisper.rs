@@ -107,9 +107,10 @@ impl Whisper {
         // Otherwise the encoder would hold on to its working memory between lines.
         let mut options = RunOptions::new()?;
         options.set("memory.enable_memory_arena_shrinkage", "cpu:0")?;
-        let outputs = self
-            .encoder
-            .run_with_options(ort::inputs![features], &options)?;
+        let outputs = tracing::trace_span!("onnx").in_scope(|| {
+            self.encoder
+                .run_with_options(ort::inputs![features], &options)
+        })?;
         let encoded = outputs.into_iter().take(1);
         let mut state: State = encoded
             .map(|(_, value)| ("encoder_hidden_states".into(), value))
@@ -136,7 +137,8 @@ impl Whisper {
                 .map(|(name, v)| (name.clone().into(), v.into())),
         );
         let mut logits = Vec::new();
-        for (name, value) in self.decoder.run(inputs)? {
+        let outputs = tracing::trace_span!("onnx").in_scope(|| self.decoder.run(inputs))?;
+        for (name, value) in outputs {
             match name.strip_prefix("present") {
                 // Only the first step computes the keys and values of the sound.
                 Some(part) if cached && part.contains("encoder") => {}

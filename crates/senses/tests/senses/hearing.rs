@@ -2,7 +2,7 @@ use std::f32::consts::TAU;
 
 use resonant_mind::{Audio, Emotion, Error, ErrorKind, Media, Senses, Voice};
 
-use crate::{PIPER, SENSES, say, word_errors};
+use crate::{SENSES, VOICES, say, word_errors};
 
 fn hear(audio: Audio) -> Result<String, Error> {
     let mut media = Media::default();
@@ -19,7 +19,7 @@ fn whisper_reads_our_own_speech_with_few_word_errors() {
         None => include_str!("lines.txt").into(),
     };
     let lines: Vec<&str> = lines.lines().collect();
-    let voices = PIPER.names();
+    let voices = VOICES.cast();
     let (mut errors, mut words) = (0, 0);
     for (first, voice) in voices.iter().enumerate() {
         for (index, line) in lines.iter().enumerate().skip(first).step_by(voices.len()) {

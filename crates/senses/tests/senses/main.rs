@@ -1,7 +1,9 @@
 //! The real models, on the product's own speech and faces.
 
 mod hearing;
+mod listening;
 mod sight;
+mod tone;
 mod word_errors;
 
 use std::sync::LazyLock;
@@ -9,13 +11,14 @@ use std::sync::LazyLock;
 use resonant_mind::{Emotion, Speech, SpeechRequest, Voice};
 use resonant_senses::LocalSenses;
 use resonant_store::Store;
-use resonant_voice::Piper;
+use resonant_voice::LocalVoices;
 
 static SENSES: LazyLock<LocalSenses> =
     LazyLock::new(|| LocalSenses::load(&Store::default()).unwrap());
-static PIPER: LazyLock<Piper> = LazyLock::new(|| Piper::new(Store::default()));
+static VOICES: LazyLock<LocalVoices> =
+    LazyLock::new(|| LocalVoices::new(Store::default()).preferring_kokoro(false));
 
 fn say(text: &str, voice: &str, emotion: Emotion) -> Speech {
     let request = SpeechRequest::new(text, voice, emotion.into());
-    PIPER.speak(&request).unwrap()
+    VOICES.speak(&request).unwrap()
 }

@@ -121,8 +121,10 @@ fn frames_with_no_face_are_not_seen() {
         noise(128, 128),
     ];
     let rest = draw(&Pose::default());
-    assert_eq!(see(faceless.clone(), Some(rest)), Observation::default());
-    assert_eq!(see(Vec::new(), None), Observation::default());
+    let mut nothing = Observation::default();
+    nothing.confidence = Some(0.);
+    assert_eq!(see(faceless.clone(), Some(rest)), nothing);
+    assert_eq!(see(Vec::new(), None), nothing);
 
     // Among frames with a face they are passed over, and as the face at rest, ignored.
     let smile = draw(&Pose::feeling(Emotion::Happiness.into()));

@@ -7,7 +7,10 @@ use resonant_voice::spell_out;
 /// Both sides have their numbers spelt out, and lose their letter case and punctuation.
 pub fn count(said: &str, heard: &str) -> (usize, usize) {
     let (said, heard) = (words(said), words(heard));
-    (strsim::generic_levenshtein(&said, &heard), said.len())
+    (
+        strsim::generic_levenshtein::<Vec<String>, Vec<String>, &String, &String>(&said, &heard),
+        said.len(),
+    )
 }
 
 fn words(text: &str) -> Vec<String> {

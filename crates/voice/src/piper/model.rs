@@ -1,6 +1,6 @@
 //! One loaded voice.
 
-use std::{collections::HashMap, f32::consts::TAU, fs, path::Path, sync::LazyLock};
+use std::{collections::HashMap, f32::consts::TAU, fs, path::PathBuf, sync::LazyLock};
 
 use ort::{
     session::{RunOptions, Session},
@@ -11,9 +11,8 @@ use resonant_store::Store;
 use serde::Deserialize;
 
 use super::graph;
-use crate::visemes::TimedSymbol;
+use crate::{said::Said, visemes::TimedSymbol};
 
-pub(super) const SAMPLE_RATE: u32 = 22_050;
 const SAMPLES_PER_FRAME: usize = 256;
 /// The model wants this between any two symbols.
 const BLANK: char = '_';
@@ -42,8 +41,21 @@ pub(super) struct Model {
 
 #[derive(Deserialize)]
 struct Config {
+    audio: Sound,
+    espeak: Language,
     inference: Inference,
-    phoneme_id_map: HashMap<char, [i64; 1]>,
+    num_speakers: u32,
+    phoneme_id_map: HashMap<String, Vec<i64>>,
+}
+
+#[derive(Deserialize)]
+struct Sound {
+    sample_rate: u32,
+}
+
+#[derive(Deserialize)]
+struct Language {
+    voice: String,
 }
 
 #[derive(Deserialize)]
@@ -53,21 +65,14 @@ struct Inference {
     noise_w: f32,
 }
 
-/// A sentence's sound, and symbols whose lengths add up to it.
-pub(super) struct Said {
-    pub samples: Vec<f32>,
-    pub symbols: Vec<TimedSymbol>,
-}
-
 impl Model {
     pub fn load(store: &Store, name: &str) -> Result<Self, Error> {
-        let folder = store.fetch(&format!("piper-{name}"))?;
-        let corrupt = || format!("cannot load the voice in {}", folder.display());
-        let config = serde_json::from_slice(&read(&folder, "json")?)
+        let [model, config] = files(store, name)?;
+        let corrupt = || format!("cannot load the voice {}", model.display());
+        let read = |path| fs::read(path).map_err(ErrorKind::ModelCorrupt.about(corrupt()));
+        let config = serde_json::from_slice(&read(&config)?)
             .map_err(ErrorKind::ModelCorrupt.about(corrupt()))?;
-        let bytes = graph::edit(read(&folder, "onnx")?)
-            .ok_or("it is not a Piper model")
-            .map_err(ErrorKind::ModelCorrupt.about(corrupt()))?;
+        let bytes = graph::edit(read(&model)?);
         let builder = store.onnx_session(1)?;
         let open = || {
             builder
@@ -80,6 +85,11 @@ impl Model {
             config,
             needs_lead_in: NEED_A_LEAD_IN.contains(&name),
         })
+    }
+
+    /// eSpeak's name for the language that it was trained on.
+    pub fn language(&self) -> &str {
+        &self.config.espeak.voice
     }
 
     /// Voices eSpeak IPA, taking `duration` times as long as usual.
@@ -98,20 +108,25 @@ impl Model {
     }
 
     fn say_alone(&mut self, ipa: &str, duration: f32) -> Result<Said, Error> {
-        let ids = &self.config.phoneme_id_map;
+        let id = |symbol: char| self.config.phoneme_id_map.get(&symbol.to_string())?.first();
         let (symbols, ids): (Vec<char>, Vec<i64>) = format!("^{ipa}")
             .chars()
-            .filter(|symbol| ids.contains_key(symbol))
+            .filter(|&symbol| id(symbol).is_some())
             .flat_map(|symbol| [symbol, BLANK])
             .chain(['$'])
-            .filter_map(|symbol| Some((symbol, ids.get(&symbol)?[0])))
+            .filter_map(|symbol| Some((symbol, *id(symbol)?)))
             .unzip();
         let (samples, frames) = self
             .run(ids, duration)
             .map_err(ErrorKind::ModelFailed.about("the voice failed"))?;
         let lengths = frames.iter().map(|&n| n as usize * SAMPLES_PER_FRAME);
         let symbols = absorb_blanks(symbols.into_iter().zip(lengths));
-        Ok(Said { samples, symbols })
+        let sample_rate = self.config.audio.sample_rate;
+        Ok(Said {
+            samples,
+            sample_rate,
+            symbols,
+        })
     }
 
     fn run(&mut self, ids: Vec<i64>, duration: f32) -> ort::Result<(Vec<f32>, Vec<f32>)> {
@@ -128,16 +143,26 @@ impl Model {
         // Otherwise each voice would hold on to the memory of its longest sentence.
         let mut options = RunOptions::new()?;
         options.set("memory.enable_memory_arena_shrinkage", "cpu:0")?;
-        let inputs = ort::inputs![
+        let mut inputs = ort::inputs![
             "input_lengths" => Tensor::from_array(([1], vec![ids.len() as i64]))?,
             "input" => Tensor::from_array(([1, ids.len()], ids))?,
             "scales" => Tensor::from_array(([3], scales))?,
-            graph::RHYTHM_NOISE => noise(2)?,
-            graph::SOUND_NOISE => noise(CHANNELS)?,
         ];
-        let outputs = self.session.run_with_options(inputs, &options)?;
+        let is_edited = self.session.outputs().len() > 1;
+        if is_edited {
+            inputs.extend(ort::inputs![
+                graph::RHYTHM_NOISE => noise(2)?,
+                graph::SOUND_NOISE => noise(CHANNELS)?,
+            ]);
+        }
+        if self.config.num_speakers > 1 {
+            inputs.extend(ort::inputs!["sid" => Tensor::from_array(([1], vec![0_i64]))?]);
+        }
+        let outputs = (tracing::trace_span!("onnx"))
+            .in_scope(|| self.session.run_with_options(inputs, &options))?;
         let floats = |name: &str| outputs[name].try_extract_tensor().map(|(_, v)| v.to_vec());
-        Ok((floats("output")?, floats(graph::LENGTHS)?))
+        let lengths = is_edited.then(|| floats(graph::LENGTHS)).transpose()?;
+        Ok((floats("output")?, lengths.unwrap_or_default()))
     }
 }
 
@@ -151,13 +176,19 @@ fn absorb_blanks(symbols: impl Iterator<Item = TimedSymbol>) -> Vec<TimedSymbol>
     symbols.filter_map(absorb).collect()
 }
 
-/// Reads the file in `folder` that has this extension.
-fn read(folder: &Path, extension: &str) -> Result<Vec<u8>, Error> {
-    fs::read_dir(folder)
-        .and_then(|entries| {
-            let mut paths = entries.flatten().map(|entry| entry.path());
-            let path = paths.find(|path| path.extension().is_some_and(|e| e == extension));
-            fs::read(path.ok_or(std::io::ErrorKind::NotFound)?)
-        })
-        .map_err(ErrorKind::ModelCorrupt.about(folder.join(format!("*.{extension}")).display()))
+/// The model and its settings: pinned if it is one of ours, and otherwise as the hub has them now.
+fn files(store: &Store, name: &str) -> Result<[PathBuf; 2], Error> {
+    let [model, config] = ["onnx", "onnx.json"].map(|ending| {
+        if let [locale, speaker, quality] = Vec::from_iter(name.split('-'))[..] {
+            let language = locale.split('_').next().unwrap_or_default();
+            let path = format!("{language}/{locale}/{speaker}/{quality}/{name}.{ending}");
+            return store.fetch_from_hub("rhasspy/piper-voices", &path);
+        }
+        let folder = store.fetch(&format!("piper-{name}"))?;
+        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
+        let mut paths = entries.map(|entry| entry.path());
+        let path = paths.find(|path| path.to_string_lossy().ends_with(ending));
+        Ok(path.unwrap_or_else(|| folder.join(format!("*.{ending}"))))
+    });
+    Ok([model?, config?])
 }

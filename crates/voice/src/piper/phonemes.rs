@@ -3,21 +3,16 @@
 //! Every voice, American ones included, learnt from eSpeak's British English, and supplies its own
 //! accent. So this takes loqui-g2p's British phonemes and writes them as eSpeak would.
 
-use std::sync::LazyLock;
+use loqui_g2p::{Dialect, PhonemeToken};
+use resonant_mind::Error;
 
-use loqui_g2p::{Dialect, G2p, OovFallback, PhonemeToken};
-use resonant_mind::{Error, ErrorKind};
+use crate::{
+    dictionary::{self, MAX_WORD_SYMBOLS},
+    visemes::is_vowel,
+};
 
-use crate::visemes::is_vowel;
-
-/// A sentence is cut at a word once it has this many symbols, which bounds time and memory.
-const MAX_SYMBOLS: usize = 300;
-/// Longer runs of letters are no words, and are cut short.
-const MAX_WORD_SYMBOLS: usize = 60;
-const SENTENCE_ENDS: [char; 3] = ['.', '!', '?'];
-const PAUSES: [char; 3] = [',', ';', ':'];
-
-const NOTATION: [(&str, &str); 13] = [
+const NOTATION: [(&str, &str); 14] = [
+    ("æ", "a"),
     ("əː", "ɜː"),
     ("wˈʌn", "wˈɒn"),
     ("ɪə", "iə"),
@@ -46,45 +41,9 @@ const INTERJECTIONS: [(&str, &str); 9] = [
     ("ugh", "ˈʌɡ"),
 ];
 
-static G2P: LazyLock<Result<G2p, Error>> = LazyLock::new(|| {
-    G2p::new(Dialect::British, OovFallback::Neural)
-        .map_err(ErrorKind::ModelCorrupt.about("cannot load the pronouncing dictionary"))
-});
-
-/// Loads the dictionary.
-pub(super) fn prepare() -> Result<(), Error> {
-    G2P.as_ref().map(drop).map_err(Error::clone)
-}
-
 /// The IPA of each sentence of spelt-out text, with its punctuation.
 pub(super) fn sentences(spoken: &str) -> Result<Vec<String>, Error> {
-    // Trailing off is a pause within a sentence.
-    let spoken = spoken.replace("...", ",");
-    let tokens = G2P.as_ref().map_err(Error::clone)?.tokens(&spoken);
-    let mut sentences = Vec::new();
-    let mut sentence = String::new();
-    for (index, token) in tokens.iter().enumerate() {
-        if is_word(token) {
-            if !sentence.is_empty() {
-                sentence.push(' ');
-            }
-            sentence += &word(token, tokens.get(index + 1).filter(|next| is_word(next)));
-        } else if !sentence.is_empty() && !sentence.ends_with(PAUSES) {
-            let is_mark = |c: &char| SENTENCE_ENDS.contains(c) || PAUSES.contains(c);
-            sentence.extend(token.text.chars().find(is_mark));
-        }
-        if sentence.ends_with(SENTENCE_ENDS) || sentence.chars().count() >= MAX_SYMBOLS {
-            sentences.push(std::mem::take(&mut sentence));
-        }
-    }
-    if !sentence.is_empty() {
-        sentences.push(format!("{}.", sentence.trim_end_matches(PAUSES)));
-    }
-    Ok(sentences)
-}
-
-fn is_word(token: &PhonemeToken) -> bool {
-    token.phonemes.contains(char::is_alphabetic)
+    dictionary::sentences(spoken, Dialect::British, word)
 }
 
 fn word(token: &PhonemeToken, next: Option<&PhonemeToken>) -> String {
@@ -180,6 +139,6 @@ mod tests {
         }
         let endless = sentences(&"on and ".repeat(100)).unwrap();
         let longest = endless.iter().map(|s| s.chars().count()).max();
-        assert!(longest < Some(MAX_SYMBOLS + MAX_WORD_SYMBOLS + 3));
+        assert!(longest < Some(dictionary::MAX_SYMBOLS + MAX_WORD_SYMBOLS + 3));
     }
 }

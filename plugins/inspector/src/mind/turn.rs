@@ -46,6 +46,9 @@ pub(super) fn show(
         facet(ui, "words", &observation.speech);
         facet(ui, "emotion", &observation.emotion);
         facet(ui, "face", &observation.expression);
+        if let Some(confidence) = observation.confidence {
+            facet(ui, "sure", &format!("{:.0}%", confidence * 100.));
+        }
     }
     if let Some(estimate) = &turn.tom {
         let truth = partners_goals(conversation, index, turn, world);

@@ -45,7 +45,8 @@ impl Network {
         let run = || -> ort::Result<_> {
             let input = Tensor::from_array(([1, self.side, self.side, 3], input))?;
             let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
-            let outputs = session.run(ort::inputs![input])?;
+            let outputs =
+                tracing::trace_span!("onnx").in_scope(|| session.run(ort::inputs![input]))?;
             let output = |i: usize| outputs[i].try_extract_tensor::<f32>().map(|t| t.1.to_vec());
             Ok([output(0)?, output(1)?])
         };

@@ -1,0 +1,94 @@
+use bevy::prelude::*;
+use resonant_face::Pose;
+use resonant_mind::{Audio, EmotionWeights, Frame, Identity, Line, Media, Observation};
+
+use super::GLANCES;
+use crate::{Performance, express::Playback};
+
+/// All that leaves a speaker.
+#[derive(Clone, Debug)]
+pub(crate) struct Utterance {
+    pub speaker: Entity,
+    pub identity: Identity,
+    pub words: String,
+    shown: String,
+    pub whispered: bool,
+    weights: EmotionWeights,
+    performances: Vec<Performance>,
+}
+
+impl Utterance {
+    pub fn new(
+        speaker: Entity,
+        identity: &Identity,
+        line: &Line,
+        playback: &Playback,
+        performances: Vec<Performance>,
+    ) -> Self {
+        Self {
+            speaker,
+            identity: identity.clone(),
+            words: line.text.clone(),
+            shown: line.shown.clone(),
+            whispered: line.whispered,
+            weights: playback.weights(),
+            performances,
+        }
+    }
+
+    pub(super) fn observed_directly(&self) -> Observation {
+        let mut observation = Observation::of_words(&self.words);
+        observation.emotion.clone_from(&self.shown);
+        (observation.weights, observation.whispered) = (self.weights, self.whispered);
+        observation
+    }
+
+    pub(super) fn has_media(&self) -> bool {
+        self.performances
+            .iter()
+            .any(|part| part.speech().is_some() || part.frames().is_some())
+    }
+
+    /// Draws its own frames, so that what is perceived never depends on what was displayed.
+    pub(super) fn media(&self) -> Media {
+        let mut media = Media::default();
+        let sounds: Option<Vec<_>> = self
+            .performances
+            .iter()
+            .map(|part| Some(&part.speech()?.audio))
+            .collect();
+        media.audio = sounds.filter(|sounds| !sounds.is_empty()).map(|sounds| {
+            let samples: Vec<_> = sounds.iter().map(|sound| sound.samples()).collect();
+            Audio::new(
+                samples.concat(),
+                sounds
+                    .iter()
+                    .map(|sound| sound.sample_rate())
+                    .max()
+                    .unwrap_or(1),
+            )
+        });
+
+        let length: f32 = self.performances.iter().map(Performance::seconds).sum();
+        for glance in 0..GLANCES {
+            let mut offset = length * (glance as f32 + 0.5) / GLANCES as f32;
+            for part in &self.performances {
+                if offset < part.seconds() {
+                    media.frames.extend(part.frame(offset));
+                    break;
+                }
+                offset -= part.seconds();
+            }
+        }
+        media.at_rest = self
+            .performances
+            .first()
+            .and_then(Performance::frames)
+            .map(|source| {
+                let mut frame = Frame::default();
+                source.draw(0., &Pose::default(), &mut frame);
+                frame
+            });
+        media
+    }
+}

@@ -1,0 +1,72 @@
+//! The player's face.
+
+use std::time::Duration;
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use resonant_senses::PictureSource;
+
+use super::{GLANCES, PlayerCues};
+use crate::failure::ReportExt;
+
+const BETWEEN_GLANCES: Duration = Duration::from_millis(400);
+
+/// Lets agents see a [`Player`](crate::Player)'s face over the last three seconds of each line, spoken
+/// or typed. Nothing is filmed until the game adds this, and removing it closes the device and forgets
+/// the pictures.
+///
+/// If the source fails, [`Failed`](crate::events::Failed) is raised and this is removed.
+#[derive(Component, Debug)]
+#[require(PlayerCues)]
+#[component(on_remove = forget)]
+pub struct Webcam {
+    source: Box<dyn PictureSource>,
+    next_glance: Duration,
+}
+
+impl Webcam {
+    /// Looks through `source`.
+    pub fn new(source: impl PictureSource + 'static) -> Self {
+        Self {
+            source: Box::new(source),
+            next_glance: Duration::ZERO,
+        }
+    }
+
+    /// Looks through the system's first camera.
+    #[cfg(feature = "camera")]
+    pub fn device() -> Self {
+        Self::new(resonant_senses::CameraDevice::default())
+    }
+}
+
+fn forget(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut cues) = world.get_mut::<PlayerCues>(context.entity) {
+        cues.frames.clear();
+    }
+}
+
+pub(super) fn glance(
+    mut commands: Commands,
+    time: Res<Time<Real>>,
+    players: Query<(Entity, &mut Webcam, &mut PlayerCues)>,
+) {
+    for (entity, mut webcam, mut cues) in players {
+        if time.elapsed() < webcam.next_glance {
+            continue;
+        }
+        webcam.next_glance = time.elapsed() + BETWEEN_GLANCES;
+        match webcam.source.read() {
+            Ok(picture) => cues.frames.extend(picture),
+            Err(error) => {
+                commands.entity(entity).try_remove::<Webcam>();
+                commands.report(entity, error);
+            }
+        }
+        if cues.frames.len() > GLANCES {
+            cues.frames.pop_front();
+        }
+    }
+}
