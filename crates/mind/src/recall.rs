@@ -10,6 +10,10 @@ use crate::{Embedder, Error, Recollection, View, text};
 /// How many pieces of knowledge, and how many old sentences, go into one prompt.
 const MOST: usize = 2;
 const RELEVANT: f32 = 0.33;
+/// A question seldom looks like its answer, so one about the asker casts a wider net.
+const MOST_ABOUT_THE_ASKER: usize = 8;
+const SAID_OFTEN: usize = 3;
+const MIGHT_ANSWER: f32 = 0.1;
 const TOUCHES_A_SECRET: f32 = 0.38;
 /// What sharing all of a line's topics adds to its likeness in meaning. Names need it.
 const SHARED_WORDS: f32 = 0.35;
@@ -21,6 +25,8 @@ pub(crate) struct Recalled {
     pub knowledge: Vec<String>,
     /// Who said each sentence, and the sentence.
     pub lines: Vec<(String, String)>,
+    /// Whether the partner has asked about themselves, and the first of `lines` is the likeliest answer.
+    pub lines_answer: bool,
     /// The index of the persona's secret that the line touches.
     pub secret: Option<usize>,
 }
@@ -58,18 +64,40 @@ impl Recall {
         let heard = view.history.unanswered().map(|(_, it)| it.speech.as_str());
         let cue = heard.unwrap_or(&view.scene);
         let knowledge = view.retrievable().map(|text| (text.to_owned(), text));
-        let lines = old_sentences(view).into_iter();
-        let lines = lines.map(|(name, text)| ((name.to_owned(), text.to_owned()), text));
         let secrets = secrets(view).filter(|_| heard.is_some());
+        let old = old_sentences(view);
+        let lines_answer = !old.is_empty() && asks_about_the_asker(cue);
+        let lines = match lines_answer {
+            true => self.answers(cue, view)?,
+            false => self.nearest(cue, old.into_iter().map(quoted), RELEVANT, MOST)?,
+        };
         view.recalled = Recalled {
-            knowledge: self.nearest(cue, knowledge, RELEVANT)?,
-            lines: self.nearest(cue, lines, RELEVANT)?,
+            knowledge: self.nearest(cue, knowledge, RELEVANT, MOST)?,
+            lines,
+            lines_answer,
             secret: self
-                .nearest(cue, secrets, TOUCHES_A_SECRET)?
+                .nearest(cue, secrets, TOUCHES_A_SECRET, 1)?
                 .first()
                 .copied(),
         };
         Ok(())
+    }
+
+    /// What the partner has said of themselves, however lately, that may answer `question`.
+    fn answers(&self, question: &str, view: &View) -> Result<Vec<(String, String)>, Error> {
+        let asker = view.history.unanswered().map(|(who, _)| who.name.as_str());
+        let mut own = sentences_heard(view.history.recollections().iter());
+        own.retain(|&(name, text)| Some(name) == asker && is_about_the_speaker(text));
+        let habits = Vec::from_iter(own.iter().map(|(_, text)| text::topics(text)));
+        let own = own.into_iter().map(quoted);
+        let mut lines = self.nearest(question, own, MIGHT_ANSWER, MOST_ABOUT_THE_ASKER)?;
+        // What was said once is a fact, and what is said again and again is a habit of speech.
+        lines.sort_by_cached_key(|(_, line)| {
+            let topics = text::topics(line);
+            habits.iter().filter(|it| !it.is_disjoint(&topics)).count() > SAID_OFTEN
+        });
+        lines.truncate(MOST);
+        Ok(lines)
     }
 
     fn nearest<'t, T: PartialEq>(
@@ -77,6 +105,7 @@ impl Recall {
         cue: &str,
         items: impl Iterator<Item = (T, &'t str)>,
         least: f32,
+        most: usize,
     ) -> Result<Vec<T>, Error> {
         let (topics, mut scored) = (text::topics(cue), Vec::new());
         for (item, text) in items {
@@ -93,7 +122,7 @@ impl Recall {
         // Of equals, the latest is first.
         scored.sort_by(|a, b| a.0.total_cmp(&b.0));
         scored.dedup_by(|a, b| a.1 == b.1);
-        Ok(scored.into_iter().rev().take(MOST).map(|it| it.1).collect())
+        Ok(scored.into_iter().rev().take(most).map(|it| it.1).collect())
     }
 
     fn embed(&self, text: &str) -> Result<Option<Arc<[f32]>>, Error> {
@@ -121,13 +150,42 @@ impl Recall {
 /// What others have said that no prompt holds now. A question is no fact, and the agent's own lines
 /// would only feed its inventions back to it.
 fn old_sentences(view: &View) -> Vec<(&str, &str)> {
-    let heard = view.history.earlier().filter_map(|line| match line {
+    sentences_heard(view.history.earlier())
+}
+
+fn sentences_heard<'a>(lines: impl Iterator<Item = &'a Recollection>) -> Vec<(&'a str, &'a str)> {
+    let heard = lines.filter_map(|line| match line {
         Recollection::Heard { speaker, .. } => Some((speaker.name.as_str(), line.words())),
         Recollection::Said { .. } => None,
     });
     let sentences =
         heard.flat_map(|(name, it)| text::sentences(it).into_iter().map(move |it| (name, it)));
     sentences.filter(|(_, it)| !it.ends_with('?')).collect()
+}
+
+fn quoted<'a>((name, text): (&str, &'a str)) -> ((String, String), &'a str) {
+    ((name.into(), text.into()), text)
+}
+
+/// "Where am I from?" does, and "Can I have a room?" does not.
+fn asks_about_the_asker(line: &str) -> bool {
+    const ASKING: [&str; 9] = [
+        "what", "which", "who", "where", "when", "why", "how", "remember", "recall",
+    ];
+    const REQUESTING: [&str; 7] = ["can", "could", "may", "shall", "should", "will", "would"];
+    text::sentences(line).into_iter().any(|sentence| {
+        let has_any = |words: &[&str]| words.iter().any(|it| text::has_phrase(sentence, it));
+        sentence.ends_with('?')
+            && is_about_the_speaker(sentence)
+            && has_any(&ASKING)
+            && !has_any(&REQUESTING)
+    })
+}
+
+fn is_about_the_speaker(text: &str) -> bool {
+    ["I", "me", "my", "mine"]
+        .iter()
+        .any(|word| text::has_phrase(text, word))
 }
 
 fn secrets(view: &View) -> impl Iterator<Item = (usize, &str)> {

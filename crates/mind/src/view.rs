@@ -202,6 +202,7 @@ impl View {
             secrets => Serde(written(known.map(|it| &it.fact))),
             situation => Serde(written(&self.facts)),
             recalled => Serde(&self.recalled.knowledge),
+            remembered_answers => self.recalled.lines_answer,
             remembered => Serde(&self.recalled.lines),
             trust => self.relationship.trust,
             warmth => self.relationship.warmth,

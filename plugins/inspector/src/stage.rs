@@ -131,17 +131,15 @@ impl Stage {
             self.chat_field(ui, work, world);
         }
         ui.horizontal(|ui| {
-            match work.focus {
-                Some(Focus::Scenario(id)) if self.rehearsal.is_none() => {
-                    if ui.button("Play the scenario").clicked() {
-                        match Rehearsal::play(id, work, world) {
-                            Ok(rehearsal) => self.rehearsal = Some(rehearsal),
-                            Err(cause) => world.resource_mut::<Notices>().complain(cause),
-                        }
+            if let (Some(Focus::Scenario(id)), None) = (work.focus, &self.rehearsal) {
+                if ui.button("Play the scenario").clicked() {
+                    match Rehearsal::play(id, work, world) {
+                        Ok(rehearsal) => self.rehearsal = Some(rehearsal),
+                        Err(cause) => world.resource_mut::<Notices>().complain(cause),
                     }
                 }
-                _ if ui.button("Start over").clicked() => self.end_rehearsal(world),
-                _ => {}
+            } else if ui.button("Start over").clicked() {
+                self.end_rehearsal(world);
             }
             let ways = ComboBox::from_id_salt("thinking");
             let ways = ways.selected_text(format!("{:?} thinking", self.thinking));

@@ -72,7 +72,9 @@ impl Echo {
         let bound = self.played.get(delay).map_or(&[0.; BINS], |it| &it.bound);
         let is_own = |&i: &usize| picked[i] > noise[i] + bound[i] * gains[i / BAND] * ECHO_MARGIN;
         let own: f32 = (0..BINS).filter(is_own).map(|i| picked[i]).sum();
-        own / (picked.iter().sum::<f32>() + SILENCE)
+        // The detector takes the echo for a voice, so a rustle between its words must not count.
+        let usual = self.picked.iter().flat_map(|it| it.bands).sum::<f32>() / MEMORY as f32;
+        own / (picked.iter().sum::<f32>().max(usual) + SILENCE)
     }
 
     fn remember(&mut self, picked: &Powers, played: &Powers) {

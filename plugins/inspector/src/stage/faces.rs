@@ -1,6 +1,6 @@
 //! Agents' face textures, lent to egui while they are on show.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, hash_map::Entry};
 
 use bevy::prelude::*;
 use bevy_egui::{
@@ -47,16 +47,17 @@ impl Faces {
     }
 
     fn texture(&mut self, agent: Entity, world: &mut World) -> Option<TextureId> {
-        if !self.0.contains_key(&agent) {
-            let handle = world.get::<TalkingHead>(agent)?.image().clone();
-            let mut textures = world.get_resource_mut::<EguiUserTextures>()?;
-            let lent = (
-                handle.id(),
-                textures.add_image(EguiTextureHandle::Strong(handle)),
-            );
-            self.0.insert(agent, lent);
-        }
-        let (image, texture) = self.0[&agent];
+        let (image, texture) = match self.0.entry(agent) {
+            Entry::Occupied(lent) => *lent.get(),
+            Entry::Vacant(place) => {
+                let handle = world.get::<TalkingHead>(agent)?.image().clone();
+                let mut textures = world.get_resource_mut::<EguiUserTextures>()?;
+                *place.insert((
+                    handle.id(),
+                    textures.add_image(EguiTextureHandle::Strong(handle)),
+                ))
+            }
+        };
         (world.get_resource::<Assets<Image>>()?.contains(image)).then_some(texture)
     }
 }
