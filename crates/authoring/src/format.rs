@@ -45,7 +45,7 @@ impl Format {
     pub fn outline(self, text: &str) -> Result<Option<Node>, String> {
         let outline = match self {
             Self::Json => json::outline(text)?,
-            Self::Ron => ron::outline(text),
+            Self::Ron => ron::outline(text)?,
         };
         match (outline.as_ref()).and_then(|root| root.nested_past(MAX_DEPTH)) {
             Some(node) => Err(too_deep(line_at(text, node.span.start))),

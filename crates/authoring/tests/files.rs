@@ -166,7 +166,7 @@ fn nesting_has_a_limit() {
     ] {
         let nested = |depth| text.replace('@', &(open.repeat(depth) + "1" + &close.repeat(depth)));
         assert_eq!(persona(nested(MAX_DEPTH - 1), name).unwrap().name, "A");
-        for depth in [MAX_DEPTH, 100, 5_000] {
+        for depth in [MAX_DEPTH, 2 * MAX_DEPTH, 100, 5_000] {
             let error = persona(nested(depth), name).unwrap_err();
             assert!(error.contains("line 1 is nested deeper"), "{error}");
         }

@@ -3,9 +3,12 @@ use std::{ops::Range, sync::LazyLock};
 use regex_lite::{Captures, Regex};
 use ron::{Options, error::SpannedError, extensions::Extensions, ser::PrettyConfig};
 use ron2::ast::{Expr, StructBody, StructField};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{
+    Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 
-use super::too_deep;
+use super::{MAX_DEPTH, too_deep};
 use crate::outline::{Item, Node, Shape};
 
 /// Writers should not have to type `Some(...)`.
@@ -30,8 +33,20 @@ pub(super) fn parse<T: DeserializeOwned>(
         .map_err(|cause| placed(ron.span_error(cause)))
 }
 
-pub(super) fn outline(text: &str) -> Option<Node> {
-    Some(node(&ron2::ast::parse_document(text).ok()?.value?))
+pub(super) fn outline(text: &str) -> Result<Option<Node>, String> {
+    // ron2 would recurse until the stack ran out, so ron goes first. It counts some levels twice.
+    let shallow = options().with_recursion_limit(2 * MAX_DEPTH + 2);
+    match shallow.from_str::<IgnoredAny>(text) {
+        Ok(_) => {
+            let document = ron2::ast::parse_document(text).ok();
+            Ok(document.and_then(|document| Some(node(&document.value?))))
+        }
+        Err(SpannedError {
+            code: ron::Error::ExceededRecursionLimit,
+            span,
+        }) => Err(too_deep(span.start.line)),
+        Err(_) => Ok(None),
+    }
 }
 
 fn node(expr: &Expr) -> Node {
