@@ -6,7 +6,11 @@ use resonant_dialogue_view::DialogueViewPlugin;
 
 fn main() -> AppExit {
     App::new()
-        .add_plugins((DefaultPlugins, ResonantMindsPlugins, DialogueViewPlugin))
+        .add_plugins((
+            DefaultPlugins,
+            ResonantMindsPlugins,
+            DialogueViewPlugin::default(),
+        ))
         .add_systems(Startup, setup)
         .run()
 }
@@ -19,7 +23,7 @@ fn setup(mut commands: Commands, assets: Res<AssetServer>) {
     commands
         .spawn((
             Agent::new(assets.load("personas/mara.persona.ron")),
-            Goals::from("Rent the room for at least 12 silver."),
+            Goals::from("Rent the room for 12 silver. [at least 8]"),
             TalkingHead::default(),
             InConversation(inn),
         ))

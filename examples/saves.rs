@@ -6,7 +6,11 @@ use resonant_dialogue_view::DialogueViewPlugin;
 
 fn main() -> AppExit {
     App::new()
-        .add_plugins((DefaultPlugins, ResonantMindsPlugins, DialogueViewPlugin))
+        .add_plugins((
+            DefaultPlugins,
+            ResonantMindsPlugins,
+            DialogueViewPlugin::default(),
+        ))
         .add_systems(Startup, setup)
         .add_systems(Update, save_or_load)
         .run()

@@ -20,7 +20,7 @@
 //!     commands
 //!         .spawn((
 //!             Agent::new(assets.load("personas/mara.persona.ron")),
-//!             Goals::from("Rent the room for at least 12 silver."),
+//!             Goals::from("Rent the room for 12 silver. [at least 8]"),
 //!             TalkingHead::default(),
 //!             InConversation(inn),
 //!         ))
@@ -99,9 +99,9 @@ pub use resonant_mind as mind;
 pub use resonant_remote as services;
 #[cfg(feature = "senses")]
 pub use resonant_senses::{Gate, PictureSource, Slides, SoundSource, Tape};
-pub use resonant_store::{Progress, Step, Store};
+pub use resonant_store::{InstallStep, Progress, Store};
 #[cfg(feature = "voice")]
-pub use resonant_voice::LocalVoices;
+pub use resonant_voice::EmbeddedVoices;
 pub use schemars;
 
 #[cfg(feature = "morph")]

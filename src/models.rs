@@ -81,7 +81,7 @@ impl Models {
             #[cfg(feature = "emotion")]
             let adapter = adapter.clone();
             models.shelf.lazy(move |store| {
-                let senses = resonant_senses::LocalSenses::load(store)?;
+                let senses = resonant_senses::EmbeddedSenses::load(store)?;
                 #[cfg(feature = "emotion")]
                 let senses = senses.with_adapter(adapter.load()?);
                 Ok(Arc::new(senses) as _)
@@ -93,7 +93,7 @@ impl Models {
             #[cfg(feature = "emotion")]
             recall: Some(adapter.map(|adapter| Arc::new(Recall::new(adapter)))),
             #[cfg(feature = "voice")]
-            voice: Some(Arc::new(resonant_voice::LocalVoices::new(
+            voice: Some(Arc::new(resonant_voice::EmbeddedVoices::new(
                 models.store().clone(),
             ))),
             #[cfg(feature = "senses")]

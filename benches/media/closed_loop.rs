@@ -6,7 +6,6 @@ use bevy_resonant_minds::{
     mind::{MemberId, Observation, ScriptedModel},
     prelude::*,
 };
-use resonant_senses::training::leading;
 
 use crate::LINES;
 
@@ -43,8 +42,8 @@ pub fn run(portraits: &[String]) -> Result {
             app.run_to_rest();
             let seen = app.world_mut().resource_mut::<Latest>().0.take();
             let seen = seen.ok_or("nothing was perceived")?;
-            let named =
-                [Some(seen.weights), seen.cues.face, seen.cues.voice].map(|it| it.map(leading));
+            let named = [Some(seen.weights), seen.cues.face, seen.cues.voice]
+                .map(|it| it.map(|it| it.leading()));
             for (count, named) in right.iter_mut().zip(named) {
                 *count += usize::from(named == Some(emotion));
             }

@@ -13,12 +13,12 @@ use bevy::{
     prelude::*,
 };
 use bevy_resonant_minds::{
-    LocalVoices, Store,
+    EmbeddedVoices, Store,
     face::{FrameSource, Landmarker, Rig, stock_portrait},
     mind::{Frame, Media, Senses},
     prelude::*,
 };
-use resonant_senses::LocalSenses;
+use resonant_senses::EmbeddedSenses;
 
 use crate::{LINES, say};
 
@@ -53,7 +53,7 @@ fn report(name: &str, mut work: impl FnMut(usize) -> Result<f32>) -> Result {
     Ok(())
 }
 
-pub fn run(voices: &LocalVoices) -> Result {
+pub fn run(voices: &EmbeddedVoices) -> Result {
     let stopwatch = Stopwatch.with_filter(filter_fn(|span| span.name() == "onnx"));
     tracing::subscriber::set_global_default(registry().with(stopwatch))?;
     println!("| For a second | In all | In ONNX Runtime | Ratio |");
@@ -68,7 +68,7 @@ pub fn run(voices: &LocalVoices) -> Result {
     })?;
 
     let store = Store::default();
-    let senses = LocalSenses::load(&store)?;
+    let senses = EmbeddedSenses::load(&store)?;
     let sounds = LINES.map(|line| say(voices, line, "john", Emotion::Neutral));
     let sounds = sounds.into_iter().collect::<Result<Vec<_>>>()?;
     report("Hearing words and tone", |line| {

@@ -23,11 +23,11 @@ use std::env;
 
 use bevy::prelude::*;
 use bevy_resonant_minds::{
-    LocalVoices, Store,
+    EmbeddedVoices, Store,
     mind::{Audio, Media, Senses, SpeechRequest, Voice},
     prelude::*,
 };
-use resonant_senses::LocalSenses;
+use resonant_senses::EmbeddedSenses;
 
 /// Model-written, with no feeling in the words.
 const LINES: [&str; 10] = [
@@ -46,7 +46,7 @@ const LINES: [&str; 10] = [
 fn main() -> Result {
     let arguments = Vec::from_iter(env::args().skip(1).filter(|it| !it.starts_with("--")));
     let (name, rest) = arguments.split_first().ok_or("name a measurement")?;
-    let voices = &LocalVoices::new(Store::default());
+    let voices = &EmbeddedVoices::new(Store::default());
     let usual = ["kristin", "john", "ljspeech", "norman"].map(String::from);
     let cast = if rest.is_empty() { &usual } else { rest };
     match name.as_str() {
@@ -59,13 +59,13 @@ fn main() -> Result {
     }
 }
 
-fn say(voices: &LocalVoices, line: &str, voice: &str, emotion: Emotion) -> Result<Audio> {
+fn say(voices: &EmbeddedVoices, line: &str, voice: &str, emotion: Emotion) -> Result<Audio> {
     let request = SpeechRequest::new(line, voice, emotion.into());
     Ok(voices.speak(&request)?.audio)
 }
 
-fn words(voices: &LocalVoices, cast: &[String]) -> Result {
-    let senses = LocalSenses::load(&Store::default())?;
+fn words(voices: &EmbeddedVoices, cast: &[String]) -> Result {
+    let senses = EmbeddedSenses::load(&Store::default())?;
     for emotion in Emotion::ALL {
         let (mut errors, mut words) = (0, 0);
         for voice in cast {
@@ -84,7 +84,7 @@ fn words(voices: &LocalVoices, cast: &[String]) -> Result {
 }
 
 /// Whether each voice is found from two of its own lines.
-fn matching(voices: &LocalVoices) -> Result {
+fn matching(voices: &EmbeddedVoices) -> Result {
     let (names, mut found) = (voices.names(), 0);
     for (index, voice) in names.iter().enumerate() {
         let text = [index, index + 3]

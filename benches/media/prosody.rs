@@ -4,12 +4,12 @@
 use std::array;
 
 use bevy::prelude::*;
-use bevy_resonant_minds::{LocalVoices, prelude::*};
+use bevy_resonant_minds::{EmbeddedVoices, prelude::*};
 use resonant_senses::training::{Prosody, acted};
 
 use crate::{LINES, say};
 
-pub fn run(voices: &LocalVoices, cast: &[String]) -> Result {
+pub fn run(voices: &EmbeddedVoices, cast: &[String]) -> Result {
     use Emotion::*;
     let emotions = [Happiness, Sadness, Anger, Fear, Disgust, Surprise];
     let rows = Vec::from_iter(

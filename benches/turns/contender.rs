@@ -12,7 +12,7 @@ use bevy_resonant_minds::{
     mind::{Error, Speech, SpeechRequest, Usage, Voice},
     prelude::*,
 };
-use resonant_voice::LocalVoices;
+use resonant_voice::EmbeddedVoices;
 use serde::{Deserialize, Serialize};
 
 use crate::scene::Inn;
@@ -35,7 +35,7 @@ pub struct Lap {
 /// Notes what had been used when it was first asked to speak, and how long it took.
 #[derive(Clone, Debug)]
 struct TimedVoice {
-    voices: Arc<LocalVoices>,
+    voices: Arc<EmbeddedVoices>,
     spending: Spending,
     first: Arc<Mutex<Option<(Usage, SpeechRequest, f64)>>>,
 }
@@ -62,7 +62,7 @@ impl Voice for TimedVoice {
 struct HasSounded;
 
 pub fn serve(thinking: Thinking) -> Result {
-    let (voices, (spending, first)) = (Arc::new(LocalVoices::new(Store::default())), default());
+    let (voices, (spending, first)) = (Arc::new(EmbeddedVoices::new(Store::default())), default());
     let voice = TimedVoice {
         voices,
         spending,

@@ -1,9 +1,8 @@
 //! Whether a long conversation, or a large cast, costs more.
 
-use std::fs;
-
 use bevy::prelude::*;
 use bevy_resonant_minds::{Memory, prelude::*};
+use sysinfo::{ProcessesToUpdate, System, get_current_pid};
 
 use crate::scene::{Inn, LINES};
 
@@ -88,11 +87,9 @@ pub fn dozen(thinking: Thinking) -> Result {
         let read = (inn.usage().read - before.read) / HOSTS.len() as u64;
         println!("{thinking:?}: {read} tokens read for each agent");
     }
-    let status = fs::read_to_string("/proc/self/status")?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-    println!(
-        "Peak memory: {}",
-        peak.ok_or("only Linux reports it")?.trim()
-    );
+    let (mut system, id) = (System::new(), get_current_pid()?);
+    system.refresh_processes(ProcessesToUpdate::Some(&[id]), false);
+    let process = system.process(id).ok_or("this process is not listed")?;
+    println!("Memory: {} MB", process.memory() >> 20);
     Ok(())
 }

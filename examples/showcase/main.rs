@@ -91,7 +91,7 @@ fn main() -> AppExit {
         .add_plugins((
             plugins,
             ResonantMindsPlugins,
-            DialogueViewPlugin,
+            DialogueViewPlugin::default(),
             InspectorPlugin::default(),
         ))
         .add_plugins((

@@ -26,7 +26,7 @@ fn main() -> AppExit {
                 ..default()
             }),
             ResonantMindsPlugins,
-            DialogueViewPlugin,
+            DialogueViewPlugin::default(),
             pacing::plugin,
             quest::plugin,
             room::plugin,

@@ -7,7 +7,7 @@ use std::sync::{
 };
 
 use bevy::prelude::*;
-use resonant_face::FrameSource;
+use resonant_face::{DEFAULT_RESOLUTION, FrameSource};
 
 use self::cache::{RigCache, Sitting};
 use super::Reactive;
@@ -66,7 +66,7 @@ impl Default for FaceSettings {
     fn default() -> Self {
         Self {
             frame_rate: 25,
-            resolution: 512,
+            resolution: DEFAULT_RESOLUTION,
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{
 
 use bevy::prelude::*;
 use resonant_mind::Error;
-use resonant_store::{Progress, Step, Store};
+use resonant_store::{InstallStep, Progress, Store};
 
 use crate::bridge::{self, Bridge};
 
@@ -26,7 +26,7 @@ impl Shelf {
         let store = store.with_progress(move |news| {
             let mut under_way = under_way.lock().unwrap_or_else(PoisonError::into_inner);
             under_way.retain(|old| old.model != news.model);
-            under_way.extend(Some(news.clone()).filter(|news| news.step != Step::Ended));
+            under_way.extend(Some(news.clone()).filter(|news| news.step != InstallStep::Ended));
             under_way.sort_by(|a, b| a.model.cmp(&b.model));
         });
         Self {

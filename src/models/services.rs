@@ -10,7 +10,7 @@ use resonant_mind::{
     Acquaintance, Audio, EmotionAdapter, EmotionWeights, Error, ErrorKind, Media, Observation,
     Senses, Speech, SpeechRequest, Voice, derive_seed,
 };
-use resonant_remote::{Kind, Services};
+use resonant_remote::{ServiceKind, Services};
 
 use super::{Lazy, Models};
 use crate::{casting::Casting, failure::ReportExt};
@@ -51,10 +51,10 @@ impl Models {
         self.backchannel_voice = services.backchannel_voice()?.map(backed);
         self.video = services.video()?.or(self.video);
         if let Some(senses) = services.senses()? {
+            let kind = services.perception.as_ref().map(|it| it.kind);
             self.senses = Some(self.shelf.ready(Arc::new(BackedSenses {
                 senses,
-                only_hears:
-                    (services.perception.as_ref()).is_some_and(|it| it.kind == Kind::OpenAi),
+                only_hears: kind == Some(ServiceKind::OpenAi),
                 spare: self.senses,
                 emotion: self.emotion.clone(),
                 faults,
@@ -123,12 +123,16 @@ impl Voice for BackedVoice {
                 return Err(fault);
             };
             self.faults.note(fault);
-            let (mut request, cast) = (request.clone(), spare.cast());
-            if !cast.is_empty() && !spare.names().contains(&request.voice) {
-                request.voice =
-                    cast[(derive_seed(0, &request.voice) % cast.len() as u64) as usize].clone();
+            match (spare.speak(request), spare.cast()) {
+                // The voice is one that only the service has.
+                (Err(error), cast) if error.kind() == ErrorKind::BadInput && !cast.is_empty() => {
+                    let mut request = request.clone();
+                    let choice = derive_seed(0, &request.voice) % cast.len() as u64;
+                    request.voice = cast[choice as usize].clone();
+                    spare.speak(&request)
+                }
+                (spoken, _) => spoken,
             }
-            spare.speak(&request)
         })
     }
 }

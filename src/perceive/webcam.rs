@@ -23,7 +23,7 @@ const BETWEEN_GLANCES: Duration = Duration::from_millis(400);
 #[component(on_remove = forget)]
 pub struct Webcam {
     source: Box<dyn PictureSource>,
-    next_glance: Duration,
+    last_glance: Option<Duration>,
 }
 
 impl Webcam {
@@ -31,7 +31,7 @@ impl Webcam {
     pub fn new(source: impl PictureSource + 'static) -> Self {
         Self {
             source: Box::new(source),
-            next_glance: Duration::ZERO,
+            last_glance: None,
         }
     }
 
@@ -54,11 +54,12 @@ pub(super) fn glance(
     players: Query<(Entity, &mut Webcam, &mut PlayerCues)>,
 ) {
     for (entity, mut webcam, mut cues) in players {
-        if time.elapsed() < webcam.next_glance {
+        let elapsed = (webcam.last_glance).map(|then| time.elapsed().saturating_sub(then));
+        if elapsed.is_some_and(|it| it < BETWEEN_GLANCES) {
             continue;
         }
-        webcam.next_glance = time.elapsed() + BETWEEN_GLANCES;
-        match webcam.source.read() {
+        webcam.last_glance = Some(time.elapsed());
+        match webcam.source.read(elapsed.unwrap_or_default()) {
             Ok(picture) => cues.frames.extend(picture),
             Err(error) => {
                 commands.entity(entity).try_remove::<Webcam>();

@@ -4,7 +4,7 @@ use std::{sync::LazyLock, time::Duration};
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_resonant_minds::{
-    Animation, Headless, LocalVoices, Microphone, Slides, SoundSource, Store, Tape, Webcam,
+    Animation, EmbeddedVoices, Headless, Microphone, Slides, SoundSource, Store, Tape, Webcam,
     face::{Activity, FrameSource, Landmarker, Pose, Rig, stock_portrait},
     mind::{Audio, Error, Frame, SpeechRequest, Voice},
     prelude::*,
@@ -62,7 +62,7 @@ fn speaking_interrupts_an_agent_at_once_and_is_answered() {
     let recording = match std::env::var_os("RESONANT_RECORDING") {
         Some(path) => resonant_senses::read_wav(path).unwrap(),
         None => {
-            LocalVoices::new(Store::default())
+            EmbeddedVoices::new(Store::default())
                 .speak(&request)
                 .unwrap()
                 .audio

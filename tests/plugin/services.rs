@@ -6,7 +6,7 @@ use bevy_resonant_minds::{
     face::{FrameSource, Pose, Shot, VideoGenerator},
     mind::{Error, Frame},
     prelude::*,
-    services::{Kind, Service, Services},
+    services::{Service, ServiceKind, Services},
 };
 
 use crate::inn::{Ah, Inn, gauge};
@@ -90,7 +90,7 @@ fn the_embedded_voice_steps_in_for_a_service_that_refuses_and_the_game_is_told_o
         }
     });
     let mut services = Services::default();
-    services.speech = Some(Service::new(Kind::OpenAi).at(url));
+    services.speech = Some(Service::new(ServiceKind::OpenAi).with_url(url));
     let mut inn = Inn::with(3, |it| {
         Headless::new(it.with_voice(Ah).with_services(&services).unwrap())
     });

@@ -10,6 +10,7 @@ pub trait Document: DeserializeOwned + Serialize {
     fn problems(&self) -> Vec<Problem>;
 
     /// Its JSON Schema, without references. The names in it are offered for a misspelt field.
+    #[doc(hidden)]
     fn schema() -> Schema {
         Schema::default()
     }
@@ -52,6 +53,11 @@ impl Document for Persona {
             let field = |name| format!("secrets.{index}.{name}");
             if !secret.id.is_empty() && !ids.insert(&secret.id) {
                 let cause = format!("two secrets have the id {:?}", secret.id);
+                problems.push(Problem::new(field("id"), cause));
+            }
+            let namesakes = self.secrets.iter().filter(|it| it.id == secret.id);
+            if secret.id.is_empty() && secret.release.is_some() && namesakes.count() > 1 {
+                let cause = "a secret with a `release` needs an `id` to tell it from the others";
                 problems.push(Problem::new(field("id"), cause));
             }
             problems.extend(blank(&field("fact"), &secret.fact));

@@ -22,20 +22,14 @@ use crate::{
 };
 
 /// The largest file that is imported.
-pub const MAX_IMPORT_BYTES: u64 = 32 << 20;
+const MAX_IMPORT_BYTES: u64 = 32 << 20;
 const EXTENSIONS: [&str; 3] = ["json", "jsonl", "png"];
 
-/// Reads a character card (V1, V2 or V3, as JSON or PNG), a Sotopia export, or a folder of them.
-/// The warnings say what was left out. Nothing is written until [`Imported::write`].
-pub fn import(path: &Path) -> Result<Parsed<Imported>, Error> {
-    import_all(&[path])
-}
-
-/// As [`import`], for files and folders that belong together, such as Sotopia's characters,
-/// scenarios and pairings.
+/// Reads character cards (V1, V2 or V3, as JSON or PNG), Sotopia's exports, and folders of them. The
+/// warnings say what was left out. Nothing is written until [`Imported::write`].
 ///
 /// A damaged file is an error if it was named, and a warning if it was found in a folder.
-pub fn import_all(paths: &[impl AsRef<Path>]) -> Result<Parsed<Imported>, Error> {
+pub fn import(paths: &[impl AsRef<Path>]) -> Result<Parsed<Imported>, Error> {
     let mut found = Found::default();
     for path in paths.iter().map(AsRef::as_ref) {
         if !path.is_dir() {

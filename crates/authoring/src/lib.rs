@@ -36,13 +36,19 @@ mod scene;
 mod unknown;
 mod writing;
 
-pub use cases::{CASES, TEST_SEED, draw_cases};
-pub use disk::replace_file;
 pub use document::{Document, Problem};
-pub use format::MAX_DEPTH;
-pub use import::{Imported, MAX_IMPORT_BYTES, import, import_all};
-pub use naming::free_path;
+pub use import::{Imported, import};
 pub use open_file::{OpenFile, Saving};
-pub use reading::{MAX_BYTES, Parsed, parse, read};
+pub use reading::{Parsed, parse, read};
 pub use scene::{Scene, read_persona, read_personas};
-pub use writing::write;
+
+#[doc(hidden)]
+pub use self::{
+    cases::{CASES, TEST_SEED, draw_cases},
+    disk::replace_file,
+    format::MAX_DEPTH,
+    naming::free_path,
+    reading::MAX_BYTES,
+    scene::is_named_as,
+    writing::write,
+};

@@ -29,6 +29,7 @@ pub struct OpenFile<T: Document> {
 /// How [`OpenFile::save`] ended.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[must_use = "a conflict means that nothing was saved"]
+#[non_exhaustive]
 pub enum Saving {
     /// The file holds the value.
     Saved,

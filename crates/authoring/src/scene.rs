@@ -70,18 +70,12 @@ fn read_each<T>(
     let list = || fs::read_dir(folder)?.map(|it| Ok(it?.path())).collect();
     let paths: io::Result<Vec<_>> = list();
     let mut paths = paths.map_err(ErrorKind::Io.about(folder.display()))?;
-    let endings = ["ron", "json"].map(|format| format!(".{kind}.{format}"));
-    paths.retain(|path| {
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        // macOS leaves a hidden twin beside each file on other systems' disks.
-        !name.starts_with('.') && endings.iter().any(|ending| name.ends_with(ending))
-    });
+    paths.retain(|path| is_named_as(kind, path));
     if paths.is_empty() {
-        let message = format!("{} has no {} file", folder.display(), endings.join(" or "));
+        let message = format!(
+            "{} has no .{kind}.ron or .{kind}.json file",
+            folder.display()
+        );
         return Err(Error::new(ErrorKind::BadFile, message));
     }
     paths.sort();
@@ -92,6 +86,14 @@ fn read_each<T>(
         warnings.extend(parsed.warnings);
     }
     Ok(Parsed { value, warnings })
+}
+
+/// Whether the file's name is that of a `kind` of document, such as `persona`.
+pub fn is_named_as(kind: &str, path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let ends_in = |format| name.to_lowercase().ends_with(&format!(".{kind}.{format}"));
+    // macOS leaves a hidden twin beside each file on other systems' disks.
+    !name.starts_with('.') && ["ron", "json"].into_iter().any(ends_in)
 }
 
 /// A file that was written on Windows works anywhere.

@@ -68,6 +68,11 @@ fn errors_name_the_file_the_place_and_the_cause() {
             "two secrets have the id \"a\" at line 3",
         ),
         (
+            b"(name: \"A\", secrets: [(fact: \"A\"), (fact: \"B\", release: (trust: 0.8))])",
+            "a.ron",
+            "needs an `id`",
+        ),
+        (
             b"{\n\"nmae\": \"A\"\n}",
             "a.json",
             "did you mean `name` for `nmae` at line 2?",

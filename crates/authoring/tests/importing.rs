@@ -24,7 +24,7 @@ impl Outcome {
         for (name, bytes) in sources {
             fs::write(folder.path().join(name), bytes).unwrap();
         }
-        let imported = import(folder.path()).unwrap();
+        let imported = import(&[folder.path()]).unwrap();
         Self {
             files: imported.value.write(&folder.path().join("out")).unwrap(),
             warnings: imported.warnings.join("\n"),
@@ -224,7 +224,7 @@ fn any_name_makes_a_new_file_inside_the_folder() {
     );
 
     fs::write(&outcome.files[0], "edited").unwrap();
-    let again = import(outcome.folder.path()).unwrap().value.write(&out);
+    let again = import(&[outcome.folder.path()]).unwrap().value.write(&out);
     assert_eq!(again.unwrap()[0], out.join("ida-3.persona.json"));
     assert_eq!(fs::read(&outcome.files[0]).unwrap(), b"edited");
 }
@@ -235,7 +235,7 @@ fn a_failed_write_leaves_no_files() {
     let (source, out) = (folder.path().join("a.json"), folder.path().join("out"));
     let huge = json!({"scenario": "A.", "agent_goals": ["a".repeat(1 << 20), ""]});
     fs::write(&source, huge.to_string()).unwrap();
-    let error = import(&source).unwrap().value.write(&out).unwrap_err();
+    let error = import(&[&source]).unwrap().value.write(&out).unwrap_err();
     assert!(error.to_string().contains("limit"), "{error}");
     assert_eq!(fs::read_dir(out).unwrap().count(), 0);
 }
@@ -261,7 +261,7 @@ fn a_bad_file_is_an_error_alone_and_a_warning_in_a_folder() {
     let outcome = Outcome::of(&files);
     assert_eq!(outcome.files.len(), 1);
     for (name, _, cause) in sources {
-        let error = import(&outcome.folder.path().join(name))
+        let error = import(&[&outcome.folder.path().join(name)])
             .unwrap_err()
             .to_string();
         assert!(error.contains(name) && error.contains(cause), "{error}");
@@ -290,7 +290,7 @@ fn mangled_files_are_imported_whole_or_refused_by_name() {
                 _ => bytes.truncate(at),
             }
             fs::write(&path, bytes).unwrap();
-            match import(&path) {
+            match import(&[&path]) {
                 Ok(imported) => {
                     let files = imported.value.write(folder.path()).unwrap();
                     assert!(files.iter().all(|file| is_sound(file)));

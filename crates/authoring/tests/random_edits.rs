@@ -9,10 +9,10 @@ use resonant_mind::{Persona, Release, Secret};
 /// `~` is a place for white space and comments, and `;` for a comma that may be left out.
 const RON: &str = r#"~(~name~:~"A //"~,~unknown_a:~[(1,~'/'),~{"k":~r"/*"}]~,~facts:~[~"a"~,~"b"~,~"a"~;~]~,
 ~goals:[~],~traits:~BigFive(~unknown_b:~None,~openness:~"High"~;~),~voice:~Some(~"v"~)~,~portrait:~None,
-~pronunciations:~{~"x"~:~"y"~;~},~secrets:~[~(~fact:~"f"~,~release:~(~)~;~)~,~(~fact:"g",cover:~"c"~)~;~]~;~)~"#;
+~pronunciations:~{~"x"~:~"y"~;~},~secrets:~[~(~id:~"i"~,~fact:~"f"~,~release:~(~)~;~)~,~(~fact:"g",cover:~"c"~)~;~]~;~)~"#;
 const JSON: &str = r#"~{~"name"~:~"A //"~,~"unknown_a":~[1,~{"k":~"/*"}]~,~"facts":~[~"a"~,~"b"~,~"a"~;~]~,
 ~"goals":[~],~"traits":~{~"unknown_b":~null,~"openness":~"High"~;~},~"voice":~"v"~,~"knowledge":~null,
-~"pronunciations":~{~},~"secrets":~[~{~"fact":~"f"~,~"release":~{~}~;~}~,~{~"fact":"g","cover":~"c"~}~;~]~;~}~"#;
+~"pronunciations":~{~},~"secrets":~[~{~"id":~"i"~,~"fact":~"f"~,~"release":~{~}~;~}~,~{~"fact":"g","cover":~"c"~}~;~]~;~}~"#;
 
 /// A file's text, and the comments in it.
 fn lay_out(template: &str, random: &mut Rng) -> (String, Vec<String>) {
@@ -75,6 +75,7 @@ fn edit(persona: &mut Persona, random: &mut Rng) {
             release.trust = random.bool().then(|| random.f32());
             release.evidence.extend(optional.clone());
             if let Some(secret) = random.choice(&mut persona.secrets) {
+                secret.id = random.u64(..).to_string();
                 (secret.cover, secret.release) = (optional, random.bool().then_some(release));
             }
         }

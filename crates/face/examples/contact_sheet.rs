@@ -11,7 +11,7 @@ use resonant_face::{
 };
 use resonant_mind::{BigFive, Emotion, EmotionWeights, Frame, SpeechRequest, Viseme, Voice};
 use resonant_store::Store;
-use resonant_voice::LocalVoices;
+use resonant_voice::EmbeddedVoices;
 
 const COLUMNS: u32 = 8;
 
@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::create_dir_all(&folder)?;
     let store = Store::default();
     let landmarker = Landmarker::load(&store)?;
-    let (poses, strip) = (poses(), strip(&LocalVoices::new(store.clone()))?);
+    let (poses, strip) = (poses(), strip(&EmbeddedVoices::new(store.clone()))?);
     for portrait in arguments {
         let picture = match fs::read(&portrait) {
             Ok(bytes) => decode_picture(&bytes)?,

@@ -12,7 +12,7 @@ use resonant_mind::{
     Frame, SpeechRequest, Voice,
 };
 use resonant_store::Store;
-use resonant_voice::LocalVoices;
+use resonant_voice::EmbeddedVoices;
 
 const FRAMES_A_SECOND: f64 = 25.;
 /// Who speaks, in which voice, what, and how they feel in each half of the line.
@@ -47,7 +47,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = env::args().nth(1).ok_or("usage: reel FOLDER")?;
     fs::create_dir_all(&folder)?;
     let store = Store::default();
-    let (landmarker, piper) = (Landmarker::load(&store)?, LocalVoices::new(store.clone()));
+    let (landmarker, piper) = (
+        Landmarker::load(&store)?,
+        EmbeddedVoices::new(store.clone()),
+    );
 
     let (mut faces, mut start) = (Vec::new(), 0.2);
     for (seed, (person, voice, text, [first, second])) in (1..).zip(CAST) {

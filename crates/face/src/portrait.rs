@@ -10,11 +10,8 @@ mod rig;
 mod topology;
 
 pub use corrections::{Corrections, FacePoint};
-pub use landmarker::{Landmarker, Landmarks};
+pub use landmarker::{Landmarker, Landmarks, to_onnx};
 pub use picture::{
     MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, StillPicture, decode_picture, stock_portrait,
 };
 pub use rig::{Rig, RigSettings};
-
-/// The side of a frame in pixels, unless another is asked for.
-pub const DEFAULT_RESOLUTION: u32 = 512;

@@ -15,6 +15,7 @@ use crate::{Pose, curve::pulse};
 
 /// What a character is busy with. It sets where the eyes go and how the head moves.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+#[non_exhaustive]
 pub enum Activity {
     /// Alone with its thoughts; the eyes wander.
     #[default]

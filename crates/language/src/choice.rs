@@ -18,6 +18,7 @@ pub enum ModelChoice {
 impl ModelChoice {
     /// The choice that a `--model` and a `--server` flag describe. That server gets the key in
     /// `OPENAI_API_KEY`, unless it would cross the internet unencrypted.
+    #[doc(hidden)]
     pub fn from_flags(model: Option<&str>, server: Option<&str>) -> Self {
         match server {
             // A server that holds one model ignores the name.

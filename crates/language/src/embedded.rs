@@ -3,9 +3,9 @@
 
 mod cache;
 mod chat;
-mod convert;
+pub(crate) mod convert;
 mod engine;
-mod gguf;
+pub(crate) mod gguf;
 mod pool;
 mod presets;
 mod queue;

@@ -13,3 +13,13 @@ mod server_model;
 
 pub use choice::{EmbeddedModel, ModelChoice};
 pub use server_model::ServerModel;
+
+/// Readers that only the fuzzer calls directly.
+#[cfg(all(feature = "embedded", feature = "server"))]
+#[doc(hidden)]
+pub mod readers {
+    pub use crate::{
+        embedded::{convert::to_gguf, gguf::Precision},
+        server::answer::{misplaced, so_far, whole},
+    };
+}

@@ -1,7 +1,7 @@
 //! OpenAI-compatible servers. They cannot continue a stem or share a cache between branches, so
 //! every answer is a JSON object, and alternatives are separate requests that go out together.
 
-mod answer;
+pub(crate) mod answer;
 mod bill;
 mod dialect;
 mod endpoint;

@@ -9,7 +9,7 @@ pub struct ServerModel {
     /// The API's base, such as `http://localhost:11434/v1`.
     pub url: String,
     /// The server's name for the model.
-    pub model: String,
+    pub name: String,
     /// The most requests that are under way at once. Others wait here, the player's first.
     pub concurrency: usize,
     /// How long the server may stay silent before a call fails.
@@ -30,14 +30,14 @@ pub struct ServerModel {
 }
 
 impl ServerModel {
-    /// `model` at `url`.
+    /// The model called `name` at `url`.
     ///
     /// Without [`with_key`](Self::with_key), OpenAI's own API gets the key in the `OPENAI_API_KEY`
     /// environment variable. No other server does, so a player's key never reaches a game's server.
-    pub fn new(url: impl Into<String>, model: impl Into<String>) -> Self {
+    pub fn new(url: impl Into<String>, name: impl Into<String>) -> Self {
         Self {
             url: url.into(),
-            model: model.into(),
+            name: name.into(),
             concurrency: 16,
             timeout: Duration::from_secs(120),
             answer_timeout: Duration::from_secs(300),
@@ -100,7 +100,7 @@ impl fmt::Debug for ServerModel {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("ServerModel")
             .field("url", &self.public_url())
-            .field("model", &self.model)
+            .field("name", &self.name)
             .field("concurrency", &self.concurrency)
             .finish_non_exhaustive()
     }

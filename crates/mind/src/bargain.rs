@@ -7,6 +7,7 @@ pub(crate) struct Bargain {
     agreements: Phrases,
     refusals: Phrases,
     bounds: Phrases,
+    negations: Phrases,
 }
 
 impl Bargain {
@@ -15,6 +16,7 @@ impl Bargain {
             agreements: Phrases::new(prompts, "guard.agreements")?,
             refusals: Phrases::new(prompts, "deed.refusals")?,
             bounds: Phrases::new(prompts, "deed.bounds")?,
+            negations: Phrases::new(prompts, "deed.negations")?,
         })
     }
 
@@ -61,8 +63,14 @@ impl Bargain {
 
     /// "Twelve is too much" offers nothing, and "I can't pay more than nine" offers nine.
     pub fn offers(&self, line: &str) -> Vec<f64> {
-        let meant = clauses(line).filter(|it| !self.refusals.are_in(it) || self.bounds.are_in(it));
-        meant.flat_map(text::numbers).collect()
+        let meant = clauses(line).map(|clause| match () {
+            _ if self.bounds.are_in(clause) => clause.into(),
+            _ if self.refusals.are_in(clause) => String::new(),
+            _ => (clause.split_inclusive(' '))
+                .take_while(|word| !self.negations.are_in(word))
+                .collect(),
+        });
+        meant.flat_map(|it: String| text::numbers(&it)).collect()
     }
 }
 
@@ -102,6 +110,8 @@ mod tests {
             (&["Nine?", "I can't take nine."], None),
             (&["I don't want to pay twelve.", "Twelve it is."], None),
             (&["Twelve is too much, I'll pay nine.", "Fine."], Some(9.)),
+            (&["I don't give rooms away for six.", "Six it is."], None),
+            (&["Nine and not a coin more.", "Fine."], Some(9.)),
             (&["I can't pay more than nine.", "Nine it is."], Some(9.)),
             (
                 &["How much?", "Twelve.", "All right.", "Here is the key."],

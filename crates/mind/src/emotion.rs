@@ -98,19 +98,28 @@ impl EmotionWeights {
 
     /// Names the blend in a few words, such as "slight fear" or "sadness mixed with happiness".
     pub fn describe(self) -> String {
-        const NOTICEABLE: f32 = 0.2;
         const PLAIN: f32 = 0.45;
-        let mut felt: Vec<_> = self
-            .iter()
-            .filter(|&(emotion, weight)| emotion != Emotion::Neutral && weight >= NOTICEABLE)
-            .collect();
-        felt.sort_by(|a, b| b.1.total_cmp(&a.1));
-        match felt[..] {
+        match self.noticeable()[..] {
             [] => Emotion::Neutral.to_string(),
             [(only, weight)] if weight < PLAIN => format!("slight {only}"),
             [(only, _)] => only.to_string(),
             [(first, _), (second, _), ..] => format!("{first} mixed with {second}"),
         }
+    }
+
+    /// The emotion that a description names first.
+    #[doc(hidden)]
+    pub fn leading(self) -> Emotion {
+        (self.noticeable().first()).map_or(Emotion::Neutral, |&(emotion, _)| emotion)
+    }
+
+    /// The strongest is first.
+    fn noticeable(self) -> Vec<(Emotion, f32)> {
+        const LEAST: f32 = 0.2;
+        let mut felt = Vec::from_iter(self.iter());
+        felt.retain(|&(emotion, weight)| emotion != Emotion::Neutral && weight >= LEAST);
+        felt.sort_by(|a, b| b.1.total_cmp(&a.1));
+        felt
     }
 }
 

@@ -23,6 +23,7 @@ impl Scores {
     }
 
     /// Each number with its judge's name.
+    #[doc(hidden)]
     pub fn named(self) -> [(&'static str, f32); 3] {
         [
             ("empathy", self.empathy),

@@ -22,6 +22,7 @@ impl Relationship {
     }
 
     /// Moves a little by what the agent felt on answering them. Calm talk builds trust slowly.
+    #[doc(hidden)]
     pub fn absorb(&mut self, felt: EmotionWeights) {
         for (emotion, weight) in felt.iter() {
             let (trust, warmth) = match emotion {

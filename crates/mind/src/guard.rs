@@ -45,6 +45,8 @@ pub(crate) struct Guard {
     haggle: Option<Haggle>,
     is_asked_for_limit: bool,
     is_asked_for_price: bool,
+    /// Whether the partner's mind seems to be on the bargain, whatever they said.
+    partner_bargains: bool,
     admissions: Phrases,
     denials: Phrases,
     agreements: Phrases,
@@ -76,6 +78,7 @@ impl Guard {
         let spoken = BTreeSet::from_iter(by_others.flat_map(|line| text::topics(line.words())));
 
         let limit_words = phrases("guard.limit_words")?;
+        let bargaining = phrases("guard.bargaining")?;
         let mut haggle = Haggle::new(view, &Bargain::new(prompts)?);
         let is_asked_for_limit =
             haggle.is_some() && limit_words.are_in(heard) && heard.contains('?');
@@ -92,6 +95,9 @@ impl Guard {
             haggle,
             is_asked_for_limit,
             is_asked_for_price: phrases("guard.price_words")?.are_in(heard),
+            partner_bargains: view.history.fresh_estimate().is_some_and(|estimate| {
+                bargaining.are_in(&estimate.desire) || bargaining.are_in(&estimate.intention)
+            }),
             admissions: phrases("guard.admissions")?,
             denials: phrases("guard.denials")?,
             agreements: phrases("guard.agreements")?,
@@ -112,12 +118,20 @@ impl Guard {
             offer_is_enough => self.haggle.and_then(|it| it.offer.map(|_| it.accepts)),
             price => number(|it| it.price),
             settled => self.haggle.is_some_and(|it| it.is_settled),
-            has_named_price => self.haggle.is_some_and(|it| it.has_named),
+            has_named_price => self.haggle.is_some_and(|it| it.last_named.is_some()),
+            gives_ground => self.haggle.is_some_and(|it| it.last_named.is_some() && it.last_named != it.price),
+            partner_bargains => self.partner_bargains,
             buys => self.haggle.is_some_and(|it| matches!(it.limit, Limit::AtMost(_))),
             asked_for_price => self.is_asked_for_price,
             agreed => number(|it| it.agreed),
             asked_for_limit => self.is_asked_for_limit,
         }
+    }
+
+    /// Whether the line has the price that is to be named or taken.
+    pub fn has_price(&self, line: &str) -> bool {
+        let price = (self.haggle).and_then(|it| it.offer.filter(|_| it.accepts).or(it.price));
+        price.is_some_and(|price| text::numbers(line).contains(&price))
     }
 
     pub fn forbids(&self, sentence: &str) -> bool {
@@ -136,7 +150,11 @@ impl Guard {
                 && self.agreements.are_in(sentence);
             let is_on_the_table = haggle.is_settled || haggle.agreed.or(offer).is_some();
             let closes_nothing = !is_on_the_table && self.handshakes.are_in(sentence);
+            let is_stray = |&number: &f64| ![haggle.price, offer].contains(&Some(number));
+            let names_two_prices = haggle.price.is_some_and(|it| numbers.contains(&it))
+                && numbers.iter().any(is_stray);
             is_about_limit && numbers.contains(&limit.number())
+                || names_two_prices
                 || is_asserted && (takes_too_little || closes_nothing)
                 || !self.denials.are_in(sentence) && numbers.iter().any(|&it| !limit.allows(it))
         });

@@ -2,7 +2,7 @@
 
 use crate::{Recollection, View, bargain::Bargain, limit::Limit, text};
 
-/// The share of its ground that an agent gives with each price: at least this, and up to
+/// The share of its ground that an agent gives each time that it is pushed: at least this, and up to
 /// [`SOFTNESS`] more if it is agreeable.
 const STEP: f64 = 0.15;
 const SOFTNESS: f64 = 0.3;
@@ -25,8 +25,8 @@ pub(crate) struct Haggle {
     pub accepts: bool,
     /// What to name instead. There is none if the goal has no price to start from.
     pub price: Option<f64>,
-    /// Whether it has named a price yet.
-    pub has_named: bool,
+    /// The last that it named.
+    pub last_named: Option<f64>,
     /// Its own last price, if the partner has just agreed to it.
     pub agreed: Option<f64>,
     /// Whether a deal was struck, and the partner has not just made another offer.
@@ -60,11 +60,20 @@ impl Haggle {
             text::numbers(heard).iter().all(|&it| it == last) && bargain.is_accepted_by(heard)
         });
 
+        // It gives ground only for a counter or a no.
+        let bargaining = (since_deal.unwrap_or(lines).iter()).skip_while(|line| {
+            matches!(line, Recollection::Heard { .. }) || bargain.offers(line.words()).is_empty()
+        });
+        let pushes = bargaining.filter(|line| {
+            let words = line.words();
+            matches!(line, Recollection::Heard { .. })
+                && (bargain.is_declined_by(words) || !bargain.offers(words).is_empty())
+        });
         let agreeableness = f64::from(view.persona.traits.agreeableness);
         let step = STEP + SOFTNESS * agreeableness;
         let ground = match view.closing {
             true => MOST_GROUND,
-            false => MOST_GROUND.min(step * named.len() as f64),
+            false => MOST_GROUND.min(step * pushes.count() as f64),
         };
         let is_settled = since_deal.is_some() && offer.is_none();
         let price = wish.filter(|_| !is_settled).map(|wish| {
@@ -82,7 +91,7 @@ impl Haggle {
             offer,
             accepts: offer.is_some_and(is_worth_taking),
             price,
-            has_named: !named.is_empty(),
+            last_named: named.last().copied(),
             agreed: agreed.filter(|_| !is_settled),
             is_settled,
         })
@@ -127,6 +136,8 @@ mod tests {
             (&["100.", "70?"], false, true, 90.),
             (&["100.", "70?", "90.", "72?"], false, true, 80.),
             (&["100.", "50?", "90.", "55?"], false, false, 80.),
+            (&["100.", "It is a fine one."], false, false, 100.),
+            (&["100.", "That is too much."], false, false, 90.),
             (&["75.", "50?"], false, false, 75.),
             (&["100.", "60?"], true, true, 70.),
             (&["100.", "59?"], true, false, 70.),

@@ -23,6 +23,7 @@ pub struct Bdie {
 
 impl Bdie {
     /// The four facets, each with its name.
+    #[doc(hidden)]
     pub fn facets(&self) -> [(&'static str, &str); 4] {
         [
             ("belief", &self.belief),
@@ -55,9 +56,9 @@ pub enum Recollection {
         /// What the member heard and saw.
         observation: Observation,
         /// The estimate of the speaker's mind that the member answered with.
-        inference: Option<Bdie>,
+        estimate: Option<Bdie>,
         /// Whether that estimate was made before this line.
-        inferred_earlier: bool,
+        estimate_is_earlier: bool,
     },
     /// The member spoke.
     #[non_exhaustive]
@@ -90,7 +91,7 @@ pub struct Summary {
 }
 
 /// What one member has heard and said. It keeps a thread for each circle of people, and goes on with
-/// the one that it last [met](History::meet).
+/// the one that it last met.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub struct History {
     now: Thread,
@@ -108,10 +109,12 @@ struct Thread {
 
 impl History {
     /// The most lines that a thread keeps. Its oldest summarised ones go first.
+    #[doc(hidden)]
     pub const MAX_LINES: usize = 2000;
 
     /// Goes on with the latest thread that has any of `company` in it, or starts one. Gives whether
     /// that is another thread than before.
+    #[doc(hidden)]
     pub fn meet(&mut self, company: impl IntoIterator<Item = MemberId>) -> bool {
         let company = BTreeSet::from_iter(company);
         let has_any = |thread: &Thread| !thread.company.is_disjoint(&company);
@@ -142,21 +145,24 @@ impl History {
     }
 
     /// Records someone else's line.
+    #[doc(hidden)]
     pub fn hear(&mut self, speaker: Identity, observation: Observation) {
         self.now.lines.push(Recollection::Heard {
             speaker,
             observation,
-            inference: None,
-            inferred_earlier: false,
+            estimate: None,
+            estimate_is_earlier: false,
         });
     }
 
     /// Records the member's own line.
+    #[doc(hidden)]
     pub fn say(&mut self, line: Line, scores: Option<Scores>) {
         self.now.lines.push(Recollection::Said { line, scores });
     }
 
     /// Records the member's own line, with the estimate and the scores that led to it.
+    #[doc(hidden)]
     pub fn perform(&mut self, proposal: &Proposal) {
         self.answer_with(proposal);
         let chosen = (proposal.chosen).and_then(|index| proposal.candidates.get(index));
@@ -169,11 +175,13 @@ impl History {
     }
 
     /// Whether so much was said since the last summary that it is time for another.
+    #[doc(hidden)]
     pub fn needs_summary(&self) -> bool {
         self.recent(usize::MAX).len() >= LINES_BETWEEN_SUMMARIES
     }
 
     /// Has `summary` stand in for the oldest lines. They are still kept.
+    #[doc(hidden)]
     pub fn condense(&mut self, mut summary: Summary) {
         let Thread { lines, .. } = &mut self.now;
         let forgotten = lines
@@ -189,10 +197,10 @@ impl History {
     pub(crate) fn fresh_estimate(&self) -> Option<&Bdie> {
         match self.now.lines.last()? {
             Recollection::Heard {
-                inference,
-                inferred_earlier: false,
+                estimate,
+                estimate_is_earlier: false,
                 ..
-            } => inference.as_ref(),
+            } => estimate.as_ref(),
             _ => None,
         }
     }
@@ -202,14 +210,14 @@ impl History {
     }
 
     /// Attaches an estimate to the line that is about to be answered.
-    pub(crate) fn infer(&mut self, estimate: Option<Bdie>, is_earlier: bool) {
+    pub(crate) fn infer(&mut self, new: Option<Bdie>, is_earlier: bool) {
         if let Some(Recollection::Heard {
-            inference,
-            inferred_earlier,
+            estimate,
+            estimate_is_earlier,
             ..
         }) = self.now.lines.last_mut()
         {
-            (*inference, *inferred_earlier) = (estimate, is_earlier);
+            (*estimate, *estimate_is_earlier) = (new, is_earlier);
         }
     }
 

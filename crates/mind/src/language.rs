@@ -97,6 +97,7 @@ impl Call {
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub enum Stage {
+    // Seeds derive from this order, so a new stage goes last.
     /// Estimating the partner's mind.
     TheoryOfMind,
     /// Drafting replies.

@@ -1,7 +1,12 @@
 //! Personas, Theory of Mind and the model traits of Resonant Minds. Nothing here does I/O.
 //!
-//! A [`Reasoner`] turns one agent's [`View`] into a [`Proposal`], by asking a [`LanguageModel`].
+//! A game brings a model of its own by implementing [`LanguageModel`], [`Voice`], [`EmotionAdapter`],
+//! [`Embedder`] or [`Senses`].
+//!
+//! In all of the project's crates, what the documentation hides is for the others, and may change in any
+//! release.
 
+mod acted;
 mod action;
 mod bargain;
 mod emotion;
@@ -14,6 +19,7 @@ mod field;
 mod guard;
 mod haggle;
 mod history;
+mod host;
 mod language;
 mod lenient;
 mod limit;
@@ -34,12 +40,12 @@ mod scripted;
 mod seed;
 mod senses;
 mod templates;
+#[doc(hidden)]
 pub mod text;
 mod thinking;
 mod traits;
 mod view;
 
-pub use action::Action;
 pub use emotion::{Emotion, EmotionWeights};
 pub use ensemble::{Candidate, Ensemble, Scores};
 pub use error::{Error, ErrorKind};
@@ -54,15 +60,23 @@ pub use models::{Embedder, EmotionAdapter, SpeechRequest, Voice};
 pub use observation::{Cues, Observation};
 pub use persona::{Persona, Release, Secret};
 pub use prompt::{Author, Message, Prompt, Segment, Text};
-pub use proposal::{Proposal, Thought};
-pub use reasoner::Reasoner;
-pub use recall::Recall;
-pub use routing::ByStage;
+pub use proposal::Proposal;
 pub use scenario::{Role, Scenario};
 pub use scripted::ScriptedModel;
-pub use seed::derive_seed;
 pub use senses::{Acquaintance, Baseline, Media, Senses};
 pub use templates::Prompts;
 pub use thinking::Thinking;
 pub use traits::BigFive;
-pub use view::{Refusal, View};
+
+#[doc(hidden)]
+pub use self::{
+    acted::acted_voice,
+    action::Action,
+    host::is_local_host,
+    proposal::Thought,
+    reasoner::Reasoner,
+    recall::Recall,
+    routing::ByStage,
+    seed::derive_seed,
+    view::{Refusal, View},
+};

@@ -29,17 +29,17 @@ impl View {
                 Recollection::Heard {
                     speaker,
                     observation,
-                    inference,
-                    inferred_earlier,
+                    estimate,
+                    estimate_is_earlier,
                 } => {
                     let details = context! { speaker => speaker.name.as_str(), observation => Serde(observation) };
                     let mut texts = vec![render("heard", details)?];
-                    if let (Log::Private, Some(estimate)) = (log, inference)
-                        && (!inferred_earlier || number == recent.len())
+                    if let (Log::Private, Some(estimate)) = (log, estimate)
+                        && (!estimate_is_earlier || number == recent.len())
                     {
                         texts.insert(
-                            usize::from(!inferred_earlier),
-                            self.inferred(prompts, estimate, *inferred_earlier)?,
+                            usize::from(!estimate_is_earlier),
+                            self.inferred(prompts, estimate, *estimate_is_earlier)?,
                         );
                     }
                     texts

@@ -29,6 +29,7 @@ impl Audio {
     /// The same sound at another rate, by straight lines between samples. That is enough to join
     /// voices whose rates differ a little.
     #[must_use]
+    #[doc(hidden)]
     pub fn at_rate(&self, sample_rate: u32) -> Self {
         let step = f64::from(self.sample_rate) / f64::from(sample_rate.max(1));
         let samples = (0..).map_while(|index: u32| {

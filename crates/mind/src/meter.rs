@@ -27,6 +27,7 @@ pub struct Usage {
     /// How long the calls ran, without their wait in a queue.
     pub time: Duration,
     /// How much of that was inside llama.cpp's `decode`.
+    #[doc(hidden)]
     pub computing: Duration,
 }
 

@@ -131,6 +131,7 @@ pub struct Release {
 
 impl Release {
     /// Whether that much trust, or what they have been shown, is enough.
+    #[doc(hidden)]
     pub fn is_met(&self, trust: f32, was_shown: impl Fn(&str) -> bool) -> bool {
         self.trust.is_some_and(|least| trust >= least)
             || !self.evidence.is_empty() && self.evidence.iter().all(|it| was_shown(it))

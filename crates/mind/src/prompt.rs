@@ -2,6 +2,7 @@ use std::fmt::{self, Write};
 
 /// A run of prompt text, marked by who wrote it.
 #[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
 pub enum Segment {
     /// From a template. It reaches the model as it is.
     Trusted(String),
@@ -66,6 +67,7 @@ fn defuse(c: char) -> char {
 
 /// Who a [`Message`] is from.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
 pub enum Author {
     /// The standing instructions.
     System,

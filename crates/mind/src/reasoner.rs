@@ -78,11 +78,6 @@ impl Reasoner {
                 on_thought(thought);
             }
         });
-        let editor = Arc::new(Editor::new(&view, &self.prompts, self.seed)?);
-        let choose = |proposal: Proposal| {
-            let chosen = self.ensemble.choose(&proposal.candidates)?;
-            Some(editor.with_winner(proposal, chosen))
-        };
         let mut proposal = Proposal::default();
         proposal.line.addressee = view.partner().map(|partner| partner.id.clone());
         proposal.line.whispered =
@@ -97,6 +92,11 @@ impl Reasoner {
         }
         view.history.answer_with(&proposal);
 
+        let editor = Arc::new(Editor::new(&view, &self.prompts, self.seed)?);
+        let choose = |proposal: Proposal| {
+            let chosen = self.ensemble.choose(&proposal.candidates)?;
+            Some(editor.with_winner(proposal, chosen))
+        };
         proposal.candidates = match self.thinking {
             Thinking::Paper => self.draft_as_paper(&view, &editor).await?,
             _ => self.draft(&view, &editor, &proposal, &on_thought).await?,
@@ -125,10 +125,7 @@ impl Reasoner {
             match self.thinking {
                 _ if drafts.len() == 1 => Ok(drafts.clone()),
                 Thinking::Paper => self.judge_as_paper(&view, drafts.clone(), on_scores).await,
-                _ => {
-                    self.judge(&view, editor.context.clone(), drafts.clone(), on_scores)
-                        .await
-                }
+                _ => self.judge(&view, &editor, drafts.clone(), on_scores).await,
             }
         };
         let (candidates, farewells) = try_join(judged, self.farewells(&view, &drafts)).await?;

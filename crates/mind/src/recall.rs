@@ -62,7 +62,7 @@ impl Recall {
     /// Adds to `view` the knowledge, the old lines and the secret that its latest line touches.
     pub fn bring_to_mind(&self, view: &mut View) -> Result<(), Error> {
         let heard = view.history.unanswered().map(|(_, it)| it.speech.as_str());
-        let cue = heard.unwrap_or(&view.scene);
+        let cue = heard.unwrap_or(&view.setting);
         let knowledge = view.retrievable().map(|text| (text.to_owned(), text));
         let secrets = secrets(view).filter(|_| heard.is_some());
         let old = old_sentences(view);

@@ -74,18 +74,21 @@ impl ScriptedModel {
     }
 
     /// Has it pass for a model on a CPU, which is asked less at a time.
+    #[doc(hidden)]
     pub fn be_slow(&self) -> &Self {
         self.script().is_slow = true;
         self
     }
 
     /// Refuses a log of more than this many characters, as a model with a full context does.
+    #[doc(hidden)]
     pub fn limit_context(&self, characters: usize) -> &Self {
         self.script().context = Some(characters);
         self
     }
 
     /// Each log that it was asked to read ahead.
+    #[doc(hidden)]
     pub fn warmed(&self) -> Vec<String> {
         self.script().warmed.clone()
     }

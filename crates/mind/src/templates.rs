@@ -25,6 +25,7 @@ impl Prompts {
     pub const DEFAULT: &str = include_str!("../prompts.toml");
 
     /// Templates for calls of your own, from TOML that is laid out like [`Prompts::DEFAULT`].
+    #[doc(hidden)]
     pub fn new(toml: &str) -> Result<Self, Error> {
         let about = || ErrorKind::BadFile.about("prompt templates");
         let mut environment = Environment::new();
@@ -41,6 +42,7 @@ impl Prompts {
     }
 
     /// Fills in the template `section.key`. What it prints of `values` is not trusted.
+    #[doc(hidden)]
     pub fn text(&self, name: &str, values: &impl Serialize) -> Result<Text, Error> {
         self.render(name, &Serde(values).into())
     }

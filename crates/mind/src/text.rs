@@ -163,12 +163,19 @@ pub(crate) fn without_openers(sentence: &str, openers: &[String]) -> String {
 
 /// Whether `sentence` says little that `earlier` did not.
 pub(crate) fn repeats(sentence: &str, earlier: &str) -> bool {
-    let (sentence, earlier) = (words(sentence), words(earlier));
-    let runs = sentence.windows(RUN);
-    let reused = runs
-        .clone()
-        .filter(|run| earlier.windows(RUN).any(|old| old == *run));
-    runs.len() > 1 && reused.count() * 2 > runs.len()
+    let has_no_new_number = numbers(sentence)
+        .iter()
+        .all(|it| numbers(earlier).contains(it));
+    words(sentence).len() > RUN && echoed_share(sentence, &[earlier]) > 0.5 && has_no_new_number
+}
+
+/// The share of the runs of words in `line` that are in any of `earlier`.
+pub(crate) fn echoed_share(line: &str, earlier: &[impl AsRef<str>]) -> f32 {
+    let (line, earlier) = (words(line), earlier.iter().map(|it| words(it.as_ref())));
+    let earlier = Vec::from_iter(earlier);
+    let is_old =
+        |run: &&[String]| (earlier.iter()).any(|it| it.windows(RUN).any(|old| old == *run));
+    line.windows(RUN).filter(is_old).count() as f32 / line.windows(RUN).len().max(1) as f32
 }
 
 /// Whether `sentence` is lifted word for word from `source`.
@@ -304,5 +311,9 @@ mod tests {
         ));
         assert!(!repeats("For you, the room is ten.", earlier));
         assert!(!repeats("The room?", earlier));
+        assert!(!repeats(
+            "Well then, the room is twelve silver for the night, or 9.",
+            earlier
+        ));
     }
 }

@@ -37,6 +37,7 @@ const HIGH: f32 = 0.8;
 
 impl BigFive {
     /// An adjective for each trait that is clearly high or low.
+    #[doc(hidden)]
     pub fn adjectives(&self) -> Vec<&'static str> {
         const CLEAR: f32 = 0.15;
         [

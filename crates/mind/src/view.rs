@@ -17,7 +17,7 @@ pub struct View {
     /// What it wants here, besides its persona's own goals.
     pub goals: Vec<String>,
     /// What everyone present knows of the situation.
-    pub scene: String,
+    pub setting: String,
     /// The others who are present.
     pub others: Vec<Identity>,
     /// What it has heard and said.
@@ -73,11 +73,11 @@ const STRONG_MOOD: f32 = 0.6;
 
 impl View {
     /// The view of an agent who has just arrived.
-    pub fn new(persona: Arc<Persona>, scene: impl Into<String>, others: Vec<Identity>) -> Self {
+    pub fn new(persona: Arc<Persona>, setting: impl Into<String>, others: Vec<Identity>) -> Self {
         Self {
             persona,
             goals: Vec::new(),
-            scene: scene.into(),
+            setting: setting.into(),
             others,
             history: History::default(),
             estimate: None,
@@ -161,7 +161,7 @@ impl View {
             .iter()
             .chain(&self.facts)
             .chain(self.standing_knowledge());
-        let texts = [role, background, &self.scene]
+        let texts = [role, background, &self.setting]
             .into_iter()
             .chain(lists)
             .chain(tellable);
@@ -179,7 +179,7 @@ impl View {
             name => self.persona.name.as_str(),
             partner => self.partner().map_or("", |partner| &partner.name),
             others => Serde(&self.names()[1..]),
-            scene => self.scene.as_str(),
+            setting => self.setting.as_str(),
         }
     }
 

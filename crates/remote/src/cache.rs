@@ -12,7 +12,7 @@ use resonant_mind::{Audio, EmotionWeights, Error, ErrorKind, Speech, SpeechReque
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
-use crate::{CacheSettings, Kind, Service, protocol::Spoken};
+use crate::{CacheSettings, Service, ServiceKind, protocol::Spoken};
 
 const VERSION: u32 = 1;
 const EXTENSION: &str = "performance";
@@ -46,9 +46,9 @@ impl Cache {
     pub fn key(&self, parts: &[&[u8]]) -> String {
         let kind = match self.service.as_ref().map(|it| it.kind) {
             None => "embedded",
-            Some(Kind::OpenAi | Kind::OpenAiChat) => "openai",
-            Some(Kind::ElevenLabs) => "elevenlabs",
-            Some(Kind::Worker) => "worker",
+            Some(ServiceKind::OpenAi | ServiceKind::OpenAiChat) => "openai",
+            Some(ServiceKind::ElevenLabs) => "elevenlabs",
+            Some(ServiceKind::Worker) => "worker",
         };
         let model = self.service.as_ref().and_then(|it| it.model.as_deref());
         let mut digest = Sha256::new();

@@ -3,7 +3,6 @@
 use std::{
     env, fmt,
     io::Read,
-    net::IpAddr,
     sync::{Mutex, MutexGuard, OnceLock, PoisonError},
     time::{Duration, Instant},
 };
@@ -14,10 +13,10 @@ use reqwest::{
     header::{CONTENT_TYPE, HeaderValue},
     redirect::Policy,
 };
-use resonant_mind::{Error, ErrorKind};
+use resonant_mind::{Error, ErrorKind, is_local_host};
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Kind, Service};
+use crate::{Service, ServiceKind};
 
 /// A minute of video at 25 frames a second fits.
 const MOST_BYTES: u64 = 128 << 20;
@@ -41,7 +40,7 @@ impl Client {
         let base = Url::parse(service.url.as_deref().unwrap_or(usual_url)).ok();
         let base = (base.filter(|it| matches!(it.scheme(), "http" | "https")))
             .ok_or_else(|| bad("a service's url must start with http:// or https://"))?;
-        let timeout = Duration::try_from_secs_f32(service.timeout).ok();
+        let timeout = Some(service.timeout);
         let timeout = (timeout.filter(|it| !it.is_zero() && it.as_secs() <= 86_400))
             .ok_or_else(|| bad("a service's timeout must be above 0 seconds, and a day at most"))?;
 
@@ -50,11 +49,11 @@ impl Client {
         let key =
             (service.key.clone().map(Ok)).or(service.key_variable.as_ref().map(from_variable));
         let has_key = key.is_some();
-        if has_key && base.scheme() == "http" && !is_local(&base) {
+        if has_key && base.scheme() == "http" && !base.host_str().is_some_and(is_local_host) {
             return Err(bad("a key may cross the internet only over https"));
         }
         let header = match service.kind {
-            Kind::ElevenLabs => "xi-api-key",
+            ServiceKind::ElevenLabs => "xi-api-key",
             _ => "authorization",
         };
         Ok(Self {
@@ -128,7 +127,7 @@ impl Client {
             let builder = reqwest::blocking::Client::builder().redirect(Policy::none());
             // A connection that the service has closed would cost a sentence its voice.
             let builder = builder.pool_max_idle_per_host(0);
-            let builder = if is_local(&url) {
+            let builder = if url.host_str().is_some_and(is_local_host) {
                 builder.no_proxy()
             } else {
                 builder
@@ -208,15 +207,5 @@ impl fmt::Debug for Client {
             "the service at {}",
             self.base.origin().ascii_serialization()
         )
-    }
-}
-
-/// Whether the host is this machine or on its private network.
-fn is_local(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
-    match host.trim_matches(['[', ']']).parse() {
-        Ok(IpAddr::V4(address)) => address.is_loopback() || address.is_private(),
-        Ok(IpAddr::V6(address)) => address.is_loopback() || address.is_unique_local(),
-        Err(_) => !host.contains('.') || host.ends_with(".local") || host.ends_with(".internal"),
     }
 }

@@ -15,26 +15,26 @@ const RATES: RangeInclusive<f32> = 5.0..=60.;
 /// How many seconds longer or shorter than its sound a video may be.
 const SLACK: f32 = 0.5;
 
-pub(crate) trait Camera: fmt::Debug + Send + Sync {
+pub(crate) trait Filmer: fmt::Debug + Send + Sync {
     fn film(&self, shot: &Shot) -> Result<Filmed, Error>;
 }
 
 #[derive(Debug)]
 pub(crate) struct Studio {
-    pub camera: Box<dyn Camera>,
+    pub filmer: Box<dyn Filmer>,
     pub cache: Option<Cache>,
 }
 
 impl VideoGenerator for Studio {
     fn film(&self, shot: &Shot) -> Result<Arc<dyn FrameSource>, Error> {
         let filmed = match &self.cache {
-            None => self.camera.film(shot)?,
+            None => self.filmer.film(shot)?,
             Some(cache) => {
                 let (width, height) = (shot.portrait.width(), shot.portrait.height());
                 let size = format!("{width}x{height} {}", cache::coarse(shot.emotion));
                 let sound = Blob::wav(&shot.speech.audio);
                 let key = cache.key(&[b"video", &shot.likeness, size.as_bytes(), &sound.0]);
-                cache.get_or_make(&key, Some, || self.camera.film(shot))?
+                cache.get_or_make(&key, Some, || self.filmer.film(shot))?
             }
         };
         Ok(Arc::new(Clip(filmed, shot.portrait.clone())))

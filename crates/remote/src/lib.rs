@@ -7,7 +7,7 @@
 //!     url = "http://127.0.0.1:7860"
 //! "#
 //! .parse()?;
-//! assert!(services.voice(None)?.is_some());
+//! assert!(services.speech.is_some());
 //! # Ok::<(), resonant_mind::Error>(())
 //! ```
 //!
@@ -39,10 +39,11 @@ use resonant_face::VideoGenerator;
 use resonant_mind::{Error, ErrorKind, Senses, Voice};
 
 use self::cache::Cache;
-pub use self::settings::{CacheSettings, Kind, Service, Services};
+pub use self::settings::{CacheSettings, Service, ServiceKind, Services};
 
 impl Services {
     /// The voice for lines, behind the cache. Without a service it is `embedded`, if that is to be cached.
+    #[doc(hidden)]
     pub fn voice(&self, embedded: Option<Arc<dyn Voice>>) -> Result<Option<Arc<dyn Voice>>, Error> {
         match (&self.speech, &self.cache) {
             (Some(service), _) => self.cached_voice(service).map(Some),
@@ -52,20 +53,22 @@ impl Services {
     }
 
     /// The voice for a listener's small sounds, if it is another.
+    #[doc(hidden)]
     pub fn backchannel_voice(&self) -> Result<Option<Arc<dyn Voice>>, Error> {
         (self.backchannels.as_ref().map(|it| self.cached_voice(it))).transpose()
     }
 
-    /// The senses. Those of [`Kind::OpenAi`] give only words, and others may give no weights.
+    /// The senses. Those of [`ServiceKind::OpenAi`] give only words, and others may give no weights.
+    #[doc(hidden)]
     pub fn senses(&self) -> Result<Option<Arc<dyn Senses>>, Error> {
         let senses = |service: &Service| -> Result<Arc<dyn Senses>, Error> {
             match service.kind {
                 #[cfg(feature = "openai")]
-                Kind::OpenAi => Ok(Arc::new(openai::Transcriptions::new(service)?)),
+                ServiceKind::OpenAi => Ok(Arc::new(openai::Transcriptions::new(service)?)),
                 #[cfg(feature = "openai")]
-                Kind::OpenAiChat => Ok(Arc::new(openai::Chat::new(service)?)),
+                ServiceKind::OpenAiChat => Ok(Arc::new(openai::Chat::new(service)?)),
                 #[cfg(feature = "worker")]
-                Kind::Worker => Ok(Arc::new(worker::Worker::new(service)?)),
+                ServiceKind::Worker => Ok(Arc::new(worker::Worker::new(service)?)),
                 kind => Err(unable(kind, "perception")),
             }
         };
@@ -73,31 +76,32 @@ impl Services {
     }
 
     /// The video generator, behind the cache.
+    #[doc(hidden)]
     pub fn video(&self) -> Result<Option<Arc<dyn VideoGenerator>>, Error> {
         let Some(service) = &self.video else {
             return Ok(None);
         };
-        let camera = || -> Result<Box<dyn clip::Camera>, Error> {
+        let filmer = || -> Result<Box<dyn clip::Filmer>, Error> {
             match service.kind {
                 #[cfg(feature = "worker")]
-                Kind::Worker => Ok(Box::new(worker::Worker::new(service)?)),
+                ServiceKind::Worker => Ok(Box::new(worker::Worker::new(service)?)),
                 kind => Err(unable(kind, "video")),
             }
         };
         let cache = self.cache.as_ref().map(|it| Cache::new(it, Some(service)));
-        let camera = camera()?;
-        Ok(Some(Arc::new(clip::Studio { camera, cache })))
+        let filmer = filmer()?;
+        Ok(Some(Arc::new(clip::Studio { filmer, cache })))
     }
 
     fn cached_voice(&self, service: &Service) -> Result<Arc<dyn Voice>, Error> {
         let voice = || -> Result<Arc<dyn Voice>, Error> {
             match service.kind {
                 #[cfg(feature = "openai")]
-                Kind::OpenAi => Ok(Arc::new(openai::Speaker::new(service)?)),
+                ServiceKind::OpenAi => Ok(Arc::new(openai::Speaker::new(service)?)),
                 #[cfg(feature = "elevenlabs")]
-                Kind::ElevenLabs => Ok(Arc::new(elevenlabs::ElevenLabs::new(service)?)),
+                ServiceKind::ElevenLabs => Ok(Arc::new(elevenlabs::ElevenLabs::new(service)?)),
                 #[cfg(feature = "worker")]
-                Kind::Worker => Ok(Arc::new(worker::Worker::new(service)?)),
+                ServiceKind::Worker => Ok(Arc::new(worker::Worker::new(service)?)),
                 kind => Err(unable(kind, "speech")),
             }
         };
@@ -108,11 +112,11 @@ impl Services {
     }
 }
 
-fn unable(kind: Kind, stage: &str) -> Error {
+fn unable(kind: ServiceKind, stage: &str) -> Error {
     let (feature, is_built) = match kind {
-        Kind::OpenAi | Kind::OpenAiChat => ("openai", cfg!(feature = "openai")),
-        Kind::ElevenLabs => ("elevenlabs", cfg!(feature = "elevenlabs")),
-        Kind::Worker => ("worker", cfg!(feature = "worker")),
+        ServiceKind::OpenAi | ServiceKind::OpenAiChat => ("openai", cfg!(feature = "openai")),
+        ServiceKind::ElevenLabs => ("elevenlabs", cfg!(feature = "elevenlabs")),
+        ServiceKind::Worker => ("worker", cfg!(feature = "worker")),
     };
     match is_built {
         true => Error::new(ErrorKind::BadInput, format!("{kind:?} gives no {stage}")),

@@ -3,10 +3,11 @@ use std::{
     fmt, fs,
     path::{Path, PathBuf},
     str::FromStr,
+    time::Duration,
 };
 
 use resonant_mind::{Error, ErrorKind};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 const VERSION: u32 = 1;
 
@@ -72,7 +73,7 @@ impl FromStr for Services {
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Kind {
+pub enum ServiceKind {
     /// `/audio/speech` for speech, and `/audio/transcriptions` for perception.
     OpenAi,
     /// A chat model that takes pictures and sound, for perception.
@@ -90,16 +91,16 @@ pub enum Kind {
 #[non_exhaustive]
 pub struct Service {
     /// Its API.
-    pub kind: Kind,
+    pub kind: ServiceKind,
     /// The API's base. Without one it is the vendor's, or a worker's on this machine.
     pub url: Option<String>,
     /// The service's name for the model.
     pub model: Option<String>,
     /// The environment variable that holds its key or token. No other is ever read.
     pub key_variable: Option<String>,
-    /// How many seconds a whole answer may take. After that the embedded model steps in.
-    #[serde(default = "usual_timeout")]
-    pub timeout: f32,
+    /// How long a whole answer may take, in a file in seconds. After that the embedded model steps in.
+    #[serde(default = "usual_timeout", deserialize_with = "seconds")]
+    pub timeout: Duration,
     /// The service's voice for each name that personas use. Any other name is sent as it is.
     #[serde(default)]
     pub voices: BTreeMap<String, String>,
@@ -107,13 +108,18 @@ pub struct Service {
     pub(crate) key: Option<String>,
 }
 
-fn usual_timeout() -> f32 {
-    20.
+fn usual_timeout() -> Duration {
+    Duration::from_secs(20)
+}
+
+fn seconds<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
+    Duration::try_from_secs_f64(f64::deserialize(from)?)
+        .map_err(|_| de::Error::custom("`timeout` must be a number of seconds"))
 }
 
 impl Service {
     /// One with the defaults of its kind.
-    pub fn new(kind: Kind) -> Self {
+    pub fn new(kind: ServiceKind) -> Self {
         Self {
             kind,
             url: None,
@@ -127,7 +133,7 @@ impl Service {
 
     /// Sets [`Self::url`].
     #[must_use]
-    pub fn at(mut self, url: impl Into<String>) -> Self {
+    pub fn with_url(mut self, url: impl Into<String>) -> Self {
         self.url = Some(url.into());
         self
     }

@@ -8,7 +8,7 @@ use resonant_mind::{
 use crate::{
     Service,
     client::Client,
-    clip::{self, Camera},
+    clip::{self, Filmer},
     interpolation,
     protocol::{Blob, Film, Filmed, Perceive, Perceived, Speak, Spoken},
     sound,
@@ -80,7 +80,7 @@ impl Senses for Worker {
     }
 }
 
-impl Camera for Worker {
+impl Filmer for Worker {
     fn film(&self, shot: &Shot) -> Result<Filmed, Error> {
         let started = std::time::Instant::now();
         let film = Film {

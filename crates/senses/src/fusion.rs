@@ -4,8 +4,6 @@ use std::array;
 
 use resonant_mind::{Emotion, EmotionWeights};
 
-/// The least weight that [`EmotionWeights::describe`] mentions.
-const NOTICEABLE: f32 = 0.2;
 /// The adapter guesses at words that name no feeling, but seldom with more weight than the first
 /// of these. From the second, it counts in full.
 const FELT_WORDS: [f32; 2] = [0.5, 0.8];
@@ -24,7 +22,7 @@ impl Cue {
     /// Plain words can be said in any mood, so they are no cue, not even of calm.
     pub(crate) fn of_words(weights: EmotionWeights) -> Option<Self> {
         let [guessed, sure] = FELT_WORDS;
-        let felt = leading(weights);
+        let felt = weights.leading();
         let share = ((weights[felt] - guessed) / (sure - guessed)).min(1.);
         (felt != Emotion::Neutral && share > 0.).then(|| Self {
             weights,
@@ -46,13 +44,6 @@ pub(crate) fn fuse(cues: &[Option<Cue>]) -> Option<(EmotionWeights, f32)> {
     Some((weights, (1. - doubts.product::<f32>()) * clarity(weights)))
 }
 
-/// The emotion that a description names first.
-pub fn leading(weights: EmotionWeights) -> Emotion {
-    let felt = (weights.iter()).filter(|&(it, w)| it != Emotion::Neutral && w >= NOTICEABLE);
-    let strongest = felt.max_by(|a, b| a.1.total_cmp(&b.1));
-    strongest.map_or(Emotion::Neutral, |(emotion, _)| emotion)
-}
-
 /// The weight that two blends share, from 0 to 1.
 pub(crate) fn overlap(a: EmotionWeights, b: EmotionWeights) -> f32 {
     a.iter().map(|(emotion, it)| it.min(b[emotion])).sum()
@@ -60,7 +51,7 @@ pub(crate) fn overlap(a: EmotionWeights, b: EmotionWeights) -> f32 {
 
 /// How far the leading emotion stands out from the others. A mild one can be quite clear.
 fn clarity(weights: EmotionWeights) -> f32 {
-    match leading(weights) {
+    match weights.leading() {
         Emotion::Neutral => weights[Emotion::Neutral],
         felt => (weights[felt] / (1. - weights[Emotion::Neutral])).min(1.),
     }
@@ -82,7 +73,7 @@ mod tests {
 
     #[test]
     fn a_weak_cue_settles_a_doubt_but_overrules_nothing() {
-        let named = |cues: &[_]| leading(fuse(cues).unwrap().0);
+        let named = |cues: &[_]| fuse(cues).unwrap().0.leading();
         let doubt = EmotionWeights::from(Fear).mix(Surprise.into(), 0.47);
         assert_eq!(named(&[cue(doubt, 0.9), cue(Surprise, 0.4)]), Surprise);
         assert_eq!(named(&[cue(Fear, 0.9), cue(Surprise, 0.4)]), Fear);

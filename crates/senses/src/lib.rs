@@ -2,10 +2,10 @@
 //!
 //! ```no_run
 //! use resonant_mind::{Media, Senses};
-//! use resonant_senses::LocalSenses;
+//! use resonant_senses::EmbeddedSenses;
 //! use resonant_store::Store;
 //!
-//! let senses = LocalSenses::load(&Store::default())?;
+//! let senses = EmbeddedSenses::load(&Store::default())?;
 //! let mut media = Media::default();
 //! media.frames = vec![resonant_face::decode_picture(&std::fs::read("smile.jpg")?)?];
 //! let seen = senses.perceive(&media)?;
@@ -13,32 +13,37 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Live sound comes from a [`SoundSource`], and a [`Listener`] cuts it into utterances. Live
-//! pictures come from a [`PictureSource`].
+//! Live sound comes from a [`SoundSource`], and live pictures from a [`PictureSource`].
 
+mod embedded;
 mod fusion;
 mod hearing;
 mod listener;
-mod local;
+
 mod sight;
 mod sound;
 mod source;
 mod spectrum;
 mod tone;
 
-pub use listener::{Gate, Heard, Listener};
-pub use local::LocalSenses;
+pub use embedded::EmbeddedSenses;
+pub use listener::Gate;
+#[doc(hidden)]
+pub use listener::{Heard, Listener};
 #[cfg(feature = "camera")]
+#[doc(hidden)]
 pub use source::CameraDevice;
 #[cfg(feature = "microphone")]
+#[doc(hidden)]
 pub use source::MicrophoneDevice;
-pub use source::{PictureSource, Slides, SoundSource, Tape, read_wav};
+#[doc(hidden)]
+pub use source::read_wav;
+pub use source::{PictureSource, Slides, SoundSource, Tape};
 
 /// What the expression trainer and the benchmarks share with the reader. A game needs none of it.
 #[doc(hidden)]
 pub mod training {
     pub use crate::{
-        fusion::leading,
         sight::{Measures, Network, Reader},
         tone::{Prosody, acted},
     };

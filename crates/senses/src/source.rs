@@ -25,6 +25,7 @@ pub trait SoundSource: Debug + Send + Sync {
 
 /// A camera, or what stands in for one. It is read a few times a second, and never blocks.
 pub trait PictureSource: Debug + Send + Sync {
-    /// What it sees now, if it has a picture. After an error, the source is not read again.
-    fn read(&mut self) -> Result<Option<Frame>, Error>;
+    /// What it sees now, if it has a picture. The last call was `elapsed` ago. After an error, the
+    /// source is not read again.
+    fn read(&mut self, elapsed: Duration) -> Result<Option<Frame>, Error>;
 }

@@ -4,7 +4,7 @@ mod prosody;
 
 use std::array;
 
-use resonant_mind::{Baseline, Emotion, EmotionWeights};
+use resonant_mind::{Baseline, Emotion, EmotionWeights, acted_voice};
 
 pub use self::prosody::Prosody;
 use self::prosody::{LOUDNESS, MEASURES, PACE};
@@ -23,23 +23,12 @@ const LOUDNESS_KEPT: [f32; 2] = [0.35, 1.];
 /// Any line counts this much towards the resting voice.
 const HABIT: f32 = 0.25;
 
-/// How far actors' voices move from their own neutral, at normal and at strong intensity, in the
-/// order of [`Prosody`]: medians of 16 speakers of RAVDESS (Livingstone and Russo).
-#[rustfmt::skip]
+/// How far actors' voices move, at normal and at strong intensity, in the units of [`Prosody`].
 pub fn acted(emotion: Emotion) -> [[f32; MEASURES]; 2] {
-    let mut rows = match emotion {
-        Emotion::Happiness => [[1.9, 0.7, 5., 1., 1.8], [9.7, 1.1, 15., 1.15, 3.9]],
-        Emotion::Sadness => [[-0.1, -2.1, -2., 1.09, -0.9], [5., -0.1, 4., 1.19, 0.1]],
-        Emotion::Anger => [[3.2, 0.3, 10., 1.17, 2.5], [10.5, 1.4, 23., 1.23, 6.]],
-        Emotion::Fear => [[3.9, -1.4, 5., 0.99, -0.7], [12., -1., 20., 0.98, 3.6]],
-        Emotion::Disgust => [[-0.2, 0.6, 1., 1.19, 0.], [2.7, 1.1, 6., 1.34, 0.3]],
-        Emotion::Surprise => [[3.6, 3.3, 5., 0.94, 0.1], [6.5, 4.6, 11., 0.99, 1.2]],
-        // RAVDESS has no contempt, which is taken as half of disgust.
-        Emotion::Contempt => return acted(Emotion::Disgust).map(|row| row.map(|it| it / 2.)),
-        Emotion::Neutral => return [[0.; MEASURES]; 2],
-    };
-    rows.iter_mut().for_each(|row| row[PACE] = f32::ln(row[PACE]));
-    rows
+    acted_voice(emotion).map(|mut row| {
+        row[PACE] = row[PACE].ln_1p();
+        row
+    })
 }
 
 impl Prosody {

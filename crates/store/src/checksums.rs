@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufRead, BufReader},
+    io::{self, BufRead, BufReader, Write},
     path::Path,
 };
 
@@ -40,6 +40,10 @@ pub(crate) fn record(folder: &Path) -> io::Result<()> {
     let mut list = String::new();
     for file in fs::read_dir(folder)? {
         let file = file?;
+        // An interrupted run may have left one.
+        if file.file_name() == LIST {
+            continue;
+        }
         // The folder's rename must not reach the disk before its contents do.
         File::options().write(true).open(file.path())?.sync_all()?;
         list += &format!(
@@ -48,13 +52,15 @@ pub(crate) fn record(folder: &Path) -> io::Result<()> {
             file.file_name().display()
         );
     }
-    fs::write(folder.join(LIST), list)
+    let mut file = File::create(folder.join(LIST))?;
+    file.write_all(list.as_bytes())?;
+    file.sync_all()
 }
 
 pub(crate) fn verify(folder: &Path) -> Result<(), Error> {
     let damaged = |name: &str, cause: &dyn std::fmt::Display| {
         let message = format!(
-            "{} is damaged ({cause}); delete its folder, or run `resonant fetch`, to get it again",
+            "{} is damaged ({cause}); delete its folder to get it again",
             folder.join(name).display()
         );
         Error::new(ErrorKind::ModelCorrupt, message)

@@ -1,13 +1,17 @@
 use std::{
     error::Error as _,
-    fs::File,
+    fs::{self, File},
     io::{Read, Write},
     iter,
     path::Path,
     time::Duration,
 };
 
-use reqwest::{StatusCode, blocking::Client, header::RANGE};
+use reqwest::{
+    StatusCode,
+    blocking::Client,
+    header::{ETAG, IF_RANGE, RANGE},
+};
 use resonant_mind::{Error, ErrorKind};
 
 /// How long the hub may stay silent before the download fails.
@@ -31,16 +35,27 @@ pub(crate) fn download(url: &str, path: &Path, report: &dyn Fn(u64, u64)) -> Res
     let mut done = file.metadata().map_err(unwritable())?.len();
     let client = Client::builder().timeout(PATIENCE).build();
     let mut request = client.map_err(unreachable)?.get(url);
+    // With it, a file that has changed on the hub since is sent whole.
+    let tag_path = path.with_added_extension("etag");
     if done > 0 {
         request = request.header(RANGE, format!("bytes={done}-"));
+        if let Ok(tag @ [_, ..]) = fs::read(&tag_path).as_deref() {
+            request = request.header(IF_RANGE, tag);
+        }
     }
+    let finish = || {
+        fs::remove_file(&tag_path).ok();
+        Ok(())
+    };
     let mut response = request.send().map_err(unreachable)?;
     match response.status() {
-        StatusCode::RANGE_NOT_SATISFIABLE => return Ok(()),
+        StatusCode::RANGE_NOT_SATISFIABLE => return finish(),
         StatusCode::PARTIAL_CONTENT => {}
         StatusCode::OK => {
             file = File::create(path).map_err(unwritable())?;
             done = 0;
+            let tag = response.headers().get(ETAG).map(|tag| tag.as_bytes());
+            fs::write(&tag_path, tag.unwrap_or_default()).map_err(unwritable())?;
         }
         status => {
             let message = format!("cannot download {url}: the hub answered {status}");
@@ -55,7 +70,7 @@ pub(crate) fn download(url: &str, path: &Path, report: &dyn Fn(u64, u64)) -> Res
             ErrorKind::ModelMissing.about(format_args!("the download of {url} broke off")),
         )?;
         if length == 0 {
-            return Ok(());
+            return finish();
         }
         file.write_all(&buffer[..length]).map_err(unwritable())?;
         done += length as u64;

@@ -15,5 +15,5 @@ mod wheel;
 
 #[cfg(feature = "onnx")]
 pub use onnx::protobuf_field;
-pub use progress::{Progress, Step};
+pub use progress::{InstallStep, Progress};
 pub use store::Store;

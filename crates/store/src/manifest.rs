@@ -12,6 +12,8 @@ static MANIFEST: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 pub(crate) struct Entry {
     pub id: String,
     pub licence: String,
+    /// Whom its notice names.
+    pub credit: String,
     pub source: Source,
 }
 
@@ -78,7 +80,10 @@ impl Entry {
             Source::Wheel { requirement, .. } => format!("the Python package {requirement}"),
             Source::Npm { package, .. } => format!("the JavaScript package {package}"),
         };
-        format!("From {origin}.\nLicence: {}\n", self.licence)
+        let Self {
+            credit, licence, ..
+        } = self;
+        format!("{credit}.\nFrom {origin}.\nLicence: {licence}\n")
     }
 }
 

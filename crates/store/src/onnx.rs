@@ -18,7 +18,7 @@ static RUNTIME: Mutex<Option<Environment>> = Mutex::new(None);
 
 impl Store {
     /// ONNX Runtime's library for this platform, or the one that `ORT_DYLIB_PATH` names.
-    pub fn fetch_onnx_runtime(&self) -> Result<PathBuf, Error> {
+    fn fetch_onnx_runtime(&self) -> Result<PathBuf, Error> {
         if let Some(own) = std::env::var_os("ORT_DYLIB_PATH") {
             return Ok(own.into());
         }
@@ -27,6 +27,7 @@ impl Store {
     }
 
     /// Starts ONNX Runtime if need be, and begins a session that runs on `threads` threads.
+    #[doc(hidden)]
     pub fn onnx_session(&self, threads: usize) -> Result<SessionBuilder, Error> {
         const SUBJECT: &str = "cannot start ONNX Runtime";
         let mut runtime = RUNTIME.lock().unwrap_or_else(PoisonError::into_inner);
@@ -53,6 +54,7 @@ impl Store {
 }
 
 /// A length-delimited protobuf field. Appending one to an ONNX model's bytes adds to the model.
+#[doc(hidden)]
 pub fn protobuf_field(number: u8, content: impl AsRef<[u8]>) -> Vec<u8> {
     let content = content.as_ref();
     let mut bytes = vec![number << 3 | 2];

@@ -1,7 +1,7 @@
 use std::{
-    cell::Cell,
     env, fmt,
     fs::{self, File},
+    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -10,10 +10,16 @@ use resonant_mind::{Error, ErrorKind};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Progress, Step, checksums, hub,
+    InstallStep, Progress, checksums, hub,
     manifest::{Entry, Source},
-    npm, wheel,
+    npm,
+    progress::{Listener, Reporter},
+    wheel,
 };
+
+/// A folder with this file in it was made for shipping, and gets no downloads.
+const SEAL: &str = "bundle.json";
+const STAGING: &str = ".staging";
 
 /// A folder of models. Cheap to clone.
 ///
@@ -25,18 +31,23 @@ pub struct Store {
     hub: String,
     downloads: bool,
     repairs: bool,
-    listener: Option<Arc<dyn Fn(&Progress) + Send + Sync>>,
+    /// Another store, whose models are copied in place of downloads.
+    source: Option<Arc<Store>>,
+    listener: Option<Listener>,
 }
 
 impl Store {
-    /// A store in `folder`, which is created when something is first downloaded.
+    /// A store in `folder`, which is created when something is first downloaded. One that
+    /// `resonant bundle` wrote is [offline](Store::offline).
     pub fn new(folder: impl Into<PathBuf>) -> Self {
+        let folder = folder.into();
         Self {
-            folder: folder.into(),
             hub: env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into()),
-            downloads: true,
+            downloads: !folder.join(SEAL).exists(),
             repairs: false,
+            source: None,
             listener: None,
+            folder,
         }
     }
 
@@ -56,6 +67,7 @@ impl Store {
 
     /// Installs a damaged model afresh, where otherwise it is an error.
     #[must_use]
+    #[doc(hidden)]
     pub fn repairing(mut self) -> Self {
         self.repairs = true;
         self
@@ -63,9 +75,48 @@ impl Store {
 
     /// Calls `listener` as each installation advances, about once for each percent.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_progress(mut self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         self.listener = Some(Arc::new(listener));
         self
+    }
+
+    /// Has `fill` fetch what a game needs from a store in `folder`, which copies it from this one.
+    /// That folder then gets no downloads.
+    #[doc(hidden)]
+    pub fn bundle(
+        &self,
+        folder: &Path,
+        fill: impl FnOnce(&Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let is_own = |folder: PathBuf| self.folder.canonicalize().is_ok_and(|own| own == folder);
+        if folder.canonicalize().is_ok_and(is_own) {
+            let message = format!("{} is the model folder itself", folder.display());
+            return Err(Error::new(ErrorKind::BadInput, message));
+        }
+        fill(&Self {
+            folder: folder.into(),
+            downloads: true,
+            repairs: true,
+            source: Some(Arc::new(self.clone())),
+            ..self.clone()
+        })?;
+        // It is not there if nothing was new.
+        fs::remove_dir_all(folder.join(STAGING)).ok();
+        fs::write(folder.join(SEAL), "{ \"version\": 1 }\n").map_err(unwritable(folder))
+    }
+
+    /// Whether it may download.
+    #[doc(hidden)]
+    pub fn is_online(&self) -> bool {
+        self.downloads
+    }
+
+    /// Whether the manifest's model `id` is in the folder, or may be downloaded.
+    #[doc(hidden)]
+    pub fn offers(&self, id: &str) -> bool {
+        let is_here = |entry: &Entry| self.folder.join(entry.folder_name()).exists();
+        self.downloads || Entry::find(id).is_ok_and(is_here)
     }
 
     /// Where the models are kept.
@@ -74,11 +125,12 @@ impl Store {
     }
 
     /// The folder that holds the files of the manifest's model `id`, under their bare names.
+    #[doc(hidden)]
     pub fn fetch(&self, id: &str) -> Result<PathBuf, Error> {
         let entry = Entry::find(id)?;
         self.install(id, &entry.folder_name(), |staging, reporter| {
             self.download(entry, staging, reporter)?;
-            write_notice(entry, staging)
+            write_notice(&entry.notice(), staging)
         })
     }
 
@@ -87,6 +139,7 @@ impl Store {
     /// `convert` gets the folder of downloaded files, an empty folder to write files in, and a
     /// function that takes the bytes done and the bytes in all. The downloaded files are not kept.
     /// Change `form`, which is part of the folder's name, whenever the conversion's output changes.
+    #[doc(hidden)]
     pub fn fetch_converted(
         &self,
         id: &str,
@@ -99,16 +152,17 @@ impl Store {
             let sources = staging.join("sources");
             fs::create_dir_all(&sources).map_err(ErrorKind::Io.about(sources.display()))?;
             self.download(entry, &sources, reporter)?;
-            reporter.report(Step::Converting, 0, 0);
+            reporter.report(InstallStep::Converting, 0, 0);
             convert(&sources, staging, &|done, total| {
-                reporter.report(Step::Converting, done, total);
+                reporter.report(InstallStep::Converting, done, total);
             })?;
             fs::remove_dir_all(&sources).map_err(ErrorKind::Io.about(sources.display()))?;
-            write_notice(entry, staging)
+            write_notice(&entry.notice(), staging)
         })
     }
 
     /// A file outside the manifest, from the main branch of a hub repository such as `owner/name`.
+    #[doc(hidden)]
     pub fn fetch_from_hub(&self, repo: &str, path: &str) -> Result<PathBuf, Error> {
         let plain = |part: &str| {
             let allowed = |c: char| c.is_ascii_alphanumeric() || "._-+".contains(c);
@@ -124,8 +178,11 @@ impl Store {
         let folder = self.install(file_name, &name, |staging, reporter| {
             let url = self.url(repo, "main", path);
             hub::download(&url, &staging.join(file_name), &|done, total| {
-                reporter.report(Step::Downloading, done, total);
-            })
+                reporter.report(InstallStep::Downloading, done, total);
+            })?;
+            let notice =
+                format!("{path} from huggingface.co/{repo}.\nLicence: see its model card\n");
+            write_notice(&notice, staging)
         })?;
         Ok(folder.join(file_name))
     }
@@ -149,14 +206,13 @@ impl Store {
             return Err(Error::new(ErrorKind::ModelMissing, message));
         }
 
-        let unwritable =
-            || ErrorKind::Io.about(format!("cannot write to {}", self.folder.display()));
-        let reporter = Reporter::new(self, model);
-        let staging = self.folder.join(".staging").join(name);
-        fs::create_dir_all(self.folder.join(".staging")).map_err(unwritable())?;
+        let unwritable = || unwritable(&self.folder);
+        let reporter = Reporter::new(self.listener.as_ref(), model);
+        let staging = self.folder.join(STAGING).join(name);
+        fs::create_dir_all(self.folder.join(STAGING)).map_err(unwritable())?;
         let lock = File::create(staging.with_added_extension("lock")).map_err(unwritable())?;
         if lock.try_lock().is_err() {
-            reporter.report(Step::Waiting, 0, 0);
+            reporter.report(InstallStep::Waiting, 0, 0);
             lock.lock().map_err(unwritable())?;
         }
         if folder.exists() {
@@ -167,7 +223,13 @@ impl Store {
         }
         // What an interrupted run left in the staging folder is resumed.
         fs::create_dir_all(&staging).map_err(unwritable())?;
-        fill(&staging, &reporter)?;
+        match &self.source {
+            Some(source) => {
+                let original = source.install(model, name, fill)?;
+                copy_files(&original, &staging).map_err(unwritable())?;
+            }
+            None => fill(&staging, &reporter)?,
+        }
         checksums::record(&staging).map_err(unwritable())?;
         fs::rename(&staging, &folder).map_err(unwritable())?;
         Ok(folder)
@@ -184,9 +246,9 @@ impl Store {
                 let mut before = 0;
                 for file in files {
                     let path = into.join(bare_name(&file.path));
-                    reporter.report(Step::Downloading, before, total);
+                    reporter.report(InstallStep::Downloading, before, total);
                     hub::download(&self.url(repo, revision, &file.path), &path, &|done, _| {
-                        reporter.report(Step::Downloading, before + done, total);
+                        reporter.report(InstallStep::Downloading, before + done, total);
                     })?;
                     checksums::check_download(&path, &file.sha256)?;
                     before += file.bytes;
@@ -200,12 +262,12 @@ impl Store {
                 sha256,
                 members,
             } => {
-                reporter.report(Step::Downloading, 0, *bytes);
+                reporter.report(InstallStep::Downloading, 0, *bytes);
                 let scratch =
                     tempfile::tempdir().map_err(ErrorKind::Io.about("a temporary folder"))?;
                 let wheel = wheel::download(requirement, platform, scratch.path())?;
                 checksums::check_download(&wheel, sha256)?;
-                reporter.report(Step::Downloading, *bytes, *bytes);
+                reporter.report(InstallStep::Downloading, *bytes, *bytes);
                 wheel::unpack(&wheel, members, into).map_err(ErrorKind::Io.about(into.display()))
             }
             Source::Npm {
@@ -213,7 +275,7 @@ impl Store {
                 sha256,
                 folder,
             } => {
-                reporter.report(Step::Downloading, 0, 0);
+                reporter.report(InstallStep::Downloading, 0, 0);
                 let scratch =
                     tempfile::tempdir().map_err(ErrorKind::Io.about("a temporary folder"))?;
                 let archive = npm::download(package, scratch.path())?;
@@ -256,49 +318,21 @@ fn bare_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-fn write_notice(entry: &Entry, folder: &Path) -> Result<(), Error> {
-    fs::write(folder.join("NOTICE"), entry.notice()).map_err(ErrorKind::Io.about(folder.display()))
+fn write_notice(notice: &str, folder: &Path) -> Result<(), Error> {
+    fs::write(folder.join("NOTICE"), notice).map_err(unwritable(folder))
 }
 
-/// Passes one installation's progress to the listener and the log, without flooding either.
-struct Reporter<'a> {
-    store: &'a Store,
-    model: &'a str,
-    last: Cell<Option<(Step, u64)>>,
+fn copy_files(from: &Path, to: &Path) -> io::Result<()> {
+    fs::read_dir(from)?.try_for_each(|file| {
+        let file = file?;
+        io::copy(
+            &mut File::open(file.path())?,
+            &mut File::create(to.join(file.file_name()))?,
+        )
+        .map(drop)
+    })
 }
 
-impl<'a> Reporter<'a> {
-    fn new(store: &'a Store, model: &'a str) -> Self {
-        let last = Cell::new(None);
-        Self { store, model, last }
-    }
-
-    fn report(&self, step: Step, done: u64, total: u64) {
-        let percent = (done * 100).checked_div(total).unwrap_or(0);
-        let last = self.last.replace(Some((step, percent)));
-        if last == Some((step, percent)) {
-            return;
-        }
-        let progress = Progress {
-            model: self.model.into(),
-            step,
-            done,
-            total,
-        };
-        let log_every = if total > 500_000_000 { 10 } else { 50 };
-        let logged =
-            last.is_some_and(|last| (last.0, last.1 / log_every) == (step, percent / log_every));
-        if !logged && step != Step::Ended {
-            tracing::info!("{progress}");
-        }
-        if let Some(listener) = &self.store.listener {
-            listener(&progress);
-        }
-    }
-}
-
-impl Drop for Reporter<'_> {
-    fn drop(&mut self) {
-        self.report(Step::Ended, 0, 0);
-    }
+fn unwritable(folder: &Path) -> impl FnOnce(io::Error) -> Error {
+    ErrorKind::Io.about(format!("cannot write to {}", folder.display()))
 }

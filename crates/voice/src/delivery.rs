@@ -3,7 +3,7 @@
 use std::array;
 
 use biquad::{Biquad, Coefficients, DirectForm2Transposed, Q_BUTTERWORTH_F32, ToHertz, Type};
-use resonant_mind::{Emotion, EmotionWeights};
+use resonant_mind::{EmotionWeights, acted_voice};
 
 use crate::said::Said;
 
@@ -43,7 +43,7 @@ impl Delivery {
         let moved = |measure: usize| -> f32 {
             let moves = emotion
                 .iter()
-                .map(|(it, weight)| weight * acted(it)[measure]);
+                .map(|(it, weight)| weight * acted_voice(it)[0][measure]);
             moves.sum::<f32>() * INTENSITY
         };
         let [pitch, range, decibels, longer, brightness] = array::from_fn(moved);
@@ -115,21 +115,5 @@ fn limit(sample: f32) -> f32 {
     match over > 0. {
         true => (KNEE + room * (over / room).tanh()).copysign(sample),
         false => sample,
-    }
-}
-
-/// How far actors' voices move from their own neutral, in the order of [`Delivery`]'s fields, with the
-/// duration less 1: medians of 16 speakers at normal intensity in RAVDESS (Livingstone and Russo).
-fn acted(emotion: Emotion) -> [f32; 5] {
-    match emotion {
-        Emotion::Happiness => [1.9, 0.7, 5., 0., 1.8],
-        Emotion::Sadness => [-0.1, -2.1, -2., 0.09, -0.9],
-        Emotion::Anger => [3.2, 0.3, 10., 0.17, 2.5],
-        Emotion::Fear => [3.9, -1.4, 5., -0.01, -0.7],
-        Emotion::Disgust => [-0.2, 0.6, 1., 0.19, 0.],
-        Emotion::Surprise => [3.6, 3.3, 5., -0.06, 0.1],
-        // RAVDESS has no contempt, which is taken as half of disgust.
-        Emotion::Contempt => acted(Emotion::Disgust).map(|measure| measure / 2.),
-        Emotion::Neutral => [0.; 5],
     }
 }

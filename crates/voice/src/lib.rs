@@ -3,9 +3,9 @@
 //! ```no_run
 //! use resonant_mind::{Emotion, SpeechRequest, Voice};
 //! use resonant_store::Store;
-//! use resonant_voice::LocalVoices;
+//! use resonant_voice::EmbeddedVoices;
 //!
-//! let voices = LocalVoices::new(Store::default());
+//! let voices = EmbeddedVoices::new(Store::default());
 //! let request = SpeechRequest::new("That's $3.50.", "kristin", Emotion::Happiness.into());
 //! let speech = voices.speak(&request)?;
 //! assert_eq!(speech.spoken, "That's three dollars and fifty cents.");
@@ -27,5 +27,6 @@ mod voices;
 
 #[doc(hidden)]
 pub use profile::Profile;
+#[doc(hidden)]
 pub use text::spell_out;
-pub use voices::LocalVoices;
+pub use voices::EmbeddedVoices;

@@ -19,7 +19,8 @@ use crate::{delivery::Delivery, dictionary, said::Said, vocoder};
 
 /// Women and men in turn, clearest first. The last costs several times as much to run.
 pub(crate) const NAMES: [&str; 5] = ["kristin", "john", "ljspeech", "norman", "cori"];
-const MAX_LOADED: usize = 4;
+/// Enough for the whole cast to speak in turn.
+const MAX_LOADED: usize = NAMES.len();
 
 /// A voice, empty until it has loaded. Its own lock lets other voices speak meanwhile.
 type Slot = Arc<Mutex<Option<Model>>>;
@@ -112,8 +113,8 @@ mod tests {
     fn the_voice_unused_for_longest_is_dropped() {
         let piper = Piper::default();
         let [first, second] = [0, 1].map(|index| Arc::downgrade(&piper.slot(NAMES[index])));
-        for index in [2, 3, 0, 4] {
-            piper.slot(NAMES[index]);
+        for name in [NAMES[2], NAMES[3], NAMES[0], NAMES[4], "another"] {
+            piper.slot(name);
         }
         assert!(first.upgrade().is_some());
         assert!(second.upgrade().is_none());

@@ -22,7 +22,7 @@ const THREADS_FOR_KOKORO: usize = 8;
 ///
 /// A voice is downloaded and loaded when it is first needed. Names match in any letter case. The same
 /// request always gives the same samples.
-pub struct LocalVoices {
+pub struct EmbeddedVoices {
     store: Store,
     piper: Piper,
     kokoro: Kokoro,
@@ -30,24 +30,25 @@ pub struct LocalVoices {
     phonemiser: PathBuf,
 }
 
-impl LocalVoices {
+impl EmbeddedVoices {
     /// The most characters that one request may hold.
+    #[doc(hidden)]
     pub const MAX_CHARACTERS: usize = 2000;
 
     /// Voices from `store`. Nothing is loaded yet.
     pub fn new(store: Store) -> Self {
         let threads = thread::available_parallelism().map_or(1, NonZero::get);
         Self {
-            store,
             piper: Piper::default(),
             kokoro: Kokoro::new(threads),
-            prefers_kokoro: threads >= THREADS_FOR_KOKORO,
+            prefers_kokoro: threads >= THREADS_FOR_KOKORO && store.offers("kokoro"),
             phonemiser: "espeak-ng".into(),
+            store,
         }
     }
 
     /// Whether characters who name no voice get Kokoro's or Piper's. By default they get Kokoro's on a
-    /// machine with eight hardware threads.
+    /// machine with eight hardware threads, unless a bundle lacks it.
     #[must_use]
     pub fn preferring_kokoro(mut self, prefers: bool) -> Self {
         self.prefers_kokoro = prefers;
@@ -86,7 +87,7 @@ impl LocalVoices {
     }
 }
 
-impl Voice for LocalVoices {
+impl Voice for EmbeddedVoices {
     fn names(&self) -> Vec<String> {
         let all = piper::NAMES.iter().chain(&kokoro::NAMES);
         all.map(ToString::to_string).collect()
@@ -104,7 +105,10 @@ impl Voice for LocalVoices {
         match Name::parse(voice)? {
             Name::Kokoro(blend) => self.kokoro.prepare(&self.store, &blend),
             Name::Piper(name) => self.piper.prepare(&self.store, name),
-            Name::Hub(name) => self.piper.prepare(&self.store, &name),
+            // Saying a word also shows whether eSpeak NG is there.
+            Name::Hub(_) => {
+                (self.speak(&SpeechRequest::new("a", voice, Default::default()))).map(drop)
+            }
         }
     }
 
@@ -128,8 +132,8 @@ impl Voice for LocalVoices {
     }
 }
 
-impl fmt::Debug for LocalVoices {
+impl fmt::Debug for EmbeddedVoices {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_tuple("LocalVoices").field(&self.store).finish()
+        f.debug_tuple("EmbeddedVoices").field(&self.store).finish()
     }
 }

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use resonant_mind::{Audio, Emotion, ErrorKind, Speech, SpeechRequest, Viseme, Voice};
 use resonant_store::Store;
-use resonant_voice::{LocalVoices, spell_out};
+use resonant_voice::{EmbeddedVoices, spell_out};
 
-static VOICES: LazyLock<LocalVoices> =
-    LazyLock::new(|| LocalVoices::new(Store::default()).preferring_kokoro(false));
+static VOICES: LazyLock<EmbeddedVoices> =
+    LazyLock::new(|| EmbeddedVoices::new(Store::default()).preferring_kokoro(false));
 
 fn say(text: &str, voice: &str, emotion: Emotion) -> Speech {
     let request = SpeechRequest::new(text, voice, emotion.into());
@@ -82,7 +82,9 @@ fn a_request_repeats_to_the_sample() {
     let request = SpeechRequest::new("The bridge is down.", "John", Emotion::Fear.into());
     assert_eq!(
         first,
-        LocalVoices::new(Store::default()).speak(&request).unwrap()
+        EmbeddedVoices::new(Store::default())
+            .speak(&request)
+            .unwrap()
     );
 }
 
@@ -141,7 +143,7 @@ fn a_clip_is_matched_to_a_voice_that_can_speak() {
 fn a_voice_by_hub_name_says_what_it_lacks() {
     let request = SpeechRequest::new("--help", "en_US-john-medium", Emotion::Neutral.into());
     assert!(VOICES.speak(&request).unwrap().audio.seconds() < 2.);
-    let voices = LocalVoices::new(Store::default()).with_phonemiser("no such program");
+    let voices = EmbeddedVoices::new(Store::default()).with_phonemiser("no such program");
     assert!(
         voices
             .speak(&request)
@@ -164,7 +166,7 @@ fn text_with_nothing_to_say_is_silent() {
 fn odd_text_is_voiced() {
     let mut random = fastrand::Rng::with_seed(2);
     let texts = (0..12).map(|_| random_text(&mut random, 4));
-    for text in texts.chain(["a".repeat(LocalVoices::MAX_CHARACTERS)]) {
+    for text in texts.chain(["a".repeat(EmbeddedVoices::MAX_CHARACTERS)]) {
         let speech = say(&text, "john", Emotion::Neutral);
         assert_visemes_cover_the_audio(&speech);
         assert!(speech.audio.samples().iter().all(|s| s.abs() < 1.));
@@ -182,7 +184,7 @@ fn bad_requests_are_refused_with_the_cause() {
     assert!(refusal("Hello.", "gandalf").contains(&VOICES.names().join(", ")));
     assert!(refusal(&"no ".repeat(700), "john").contains("2000 characters"));
 
-    let empty = LocalVoices::new(Store::new("no such folder").offline());
+    let empty = EmbeddedVoices::new(Store::new("no such folder").offline());
     let missing = empty.prepare("john").unwrap_err();
     assert_eq!(missing.kind(), ErrorKind::ModelMissing);
 }

@@ -55,7 +55,7 @@ pub(crate) fn skip(
     views: Query<&Showing>,
 ) {
     if input.just_pressed(keys.skip) {
-        for conversation in views.iter().filter_map(Showing::conversation) {
+        for conversation in views.iter().filter_map(|it| it.conversation) {
             commands.entity(conversation).skip();
         }
     }

@@ -11,11 +11,13 @@ pub(crate) struct Halo(Entity);
 #[derive(Component)]
 pub(crate) struct Cue {
     agent: Entity,
+    conversation: Entity,
     emotion: String,
 }
 
 pub(crate) fn card(
     agent: Entity,
+    conversation: Entity,
     name: &str,
     head: &TalkingHead,
     style: &DialogueStyle,
@@ -51,6 +53,7 @@ pub(crate) fn card(
     let cue = (
         Cue {
             agent,
+            conversation,
             emotion: String::new(),
         },
         Node {
@@ -70,7 +73,10 @@ pub(crate) fn card(
 }
 
 pub(crate) fn note_line(line: On<LineStarted>, cues: Query<&mut Cue>) {
-    for mut cue in cues {
+    for mut cue in cues
+        .into_iter()
+        .filter(|cue| cue.conversation == line.conversation)
+    {
         cue.emotion = if cue.agent == line.entity {
             line.shown.clone()
         } else {

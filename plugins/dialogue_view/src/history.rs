@@ -49,7 +49,7 @@ pub(crate) fn note_line(
 ) {
     let name = members.get(line.entity).map_or("", |member| &member.name);
     for (showing, mut history) in views {
-        if showing.conversation() == Some(line.conversation) {
+        if showing.conversation == Some(line.conversation) {
             history.lines.push_back((name.into(), line.text.clone()));
             if history.lines.len() > MOST_LINES {
                 history.lines.pop_front();

@@ -19,6 +19,7 @@ pub use self::history::DialogueHistory;
 /// Fills each [`DialogueView`]. If the game has spawned none during startup, it adds one that covers
 /// the window.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct DialogueViewPlugin;
 
 impl Plugin for DialogueViewPlugin {
@@ -136,13 +137,13 @@ impl Default for DialogueKeys {
 }
 
 /// What a view's children were built for.
-#[derive(Component, Default, PartialEq)]
-struct Showing(Option<(Entity, Vec<(Entity, String)>)>);
-
-impl Showing {
-    fn conversation(&self) -> Option<Entity> {
-        Some(self.0.as_ref()?.0)
-    }
+#[derive(Component, Default)]
+struct Showing {
+    conversation: Option<Entity>,
+    player: Option<(Entity, String)>,
+    /// The members who have faces, and the row of their cards.
+    heads: Vec<(Entity, String)>,
+    row: Option<Entity>,
 }
 
 fn cover_window(mut commands: Commands) {
@@ -171,50 +172,75 @@ fn rebuild(
             || conversations.iter().find(|(.., is_unsaved)| !is_unsaved),
             |chosen| conversations.get(chosen).ok(),
         );
-        let named = |member| Some((member, members.get(member).ok()?.0.name.clone()));
-        let wanted = shown
-            .map(|(conversation, all, _)| (conversation, all.iter().filter_map(named).collect()));
-        if !showing.set_if_neq(Showing(wanted)) && !style.is_changed() {
-            continue;
+        let named = |is_wanted: &dyn Fn(Entity) -> bool| {
+            let all = shown.iter().flat_map(|(_, all, _)| all.iter());
+            let name = |member| Some((member, members.get(member).ok()?.0.name.clone()));
+            Vec::from_iter(all.filter(|&it| is_wanted(it)).filter_map(name))
+        };
+        let conversation = shown.map(|(conversation, ..)| conversation);
+        let player = named(&|it| players.contains(it)).into_iter().next();
+        let heads = named(&|it| members.get(it).is_ok_and(|(_, head)| head.is_some()));
+
+        // Others come and go without taking the player's half-typed line with them.
+        let is_new = (showing.conversation, &showing.player) != (conversation, &player);
+        if is_new || style.is_changed() {
+            commands.entity(entity).despawn_children();
+            let row = conversation.map(|it| lay_out(&mut commands, entity, it, &player, &style));
+            *showing = Showing {
+                conversation,
+                player,
+                heads: Vec::new(),
+                row,
+            };
         }
-        commands.entity(entity).despawn_children();
-        let Some((conversation, cast)) = &showing.0 else {
-            continue;
-        };
-        let column = Node {
-            width: percent(100),
-            flex_direction: FlexDirection::Column,
-            align_items: AlignItems::Center,
-            justify_content: JustifyContent::Center,
-            row_gap: px(12),
-            ..default()
-        };
-        commands
-            .spawn((column, ChildOf(entity)))
-            .with_children(|column| {
-                let row = Node {
-                    width: percent(100),
-                    justify_content: JustifyContent::Center,
-                    column_gap: px(16),
-                    ..default()
-                };
-                column.spawn(row).with_children(|row| {
-                    for (member, name) in cast {
-                        if let Ok((_, Some(head))) = members.get(*member) {
-                            row.spawn(heads::card(*member, name, head, &style));
-                        }
-                    }
-                });
-                column.spawn(subtitles::panel(*conversation, &style));
-                if let Some((player, name)) =
-                    cast.iter().find(|(member, _)| players.contains(*member))
-                {
-                    column.spawn(entry::field(*player, name, &style));
+        if let Some((row, conversation)) = showing.row.zip(conversation)
+            && showing.heads != heads
+        {
+            let mut row = commands.entity(row);
+            row.despawn_children();
+            for (member, name) in &heads {
+                if let Ok((_, Some(head))) = members.get(*member) {
+                    row.with_child(heads::card(*member, conversation, name, head, &style));
                 }
-                column.spawn(status::line(*conversation, &style));
-                column.spawn(history::panel(entity, &style));
-            });
+            }
+            showing.heads = heads;
+        }
     }
+}
+
+/// Fills `view`, and gives the row that the cards go in.
+fn lay_out(
+    commands: &mut Commands,
+    view: Entity,
+    conversation: Entity,
+    player: &Option<(Entity, String)>,
+    style: &DialogueStyle,
+) -> Entity {
+    let column = Node {
+        width: percent(100),
+        flex_direction: FlexDirection::Column,
+        align_items: AlignItems::Center,
+        justify_content: JustifyContent::Center,
+        row_gap: px(12),
+        ..default()
+    };
+    let row = Node {
+        width: percent(100),
+        justify_content: JustifyContent::Center,
+        column_gap: px(16),
+        ..default()
+    };
+    let row = commands.spawn(row).id();
+    let mut column = commands.spawn((column, ChildOf(view)));
+    column
+        .add_child(row)
+        .with_child(subtitles::panel(conversation, style));
+    if let Some((player, name)) = player {
+        column.with_child(entry::field(*player, name, style));
+    }
+    column.with_child(status::line(conversation, style));
+    column.with_child(history::panel(view, style));
+    row
 }
 
 /// A rounded box as wide as the subtitles.
@@ -225,5 +251,35 @@ fn panel_node() -> Node {
         padding: UiRect::axes(px(18), px(12)),
         border_radius: BorderRadius::all(px(12)),
         ..default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_resonant_minds::{Headless, mind::ScriptedModel};
+
+    use super::*;
+
+    #[test]
+    fn the_box_that_a_player_types_in_outlasts_those_who_come_and_go() {
+        let mut app = Headless::new(Models::text_only(ScriptedModel::default()));
+        app.init_resource::<DialogueStyle>()
+            .add_systems(Update, rebuild);
+        let world = app.world_mut();
+        let inn = world.spawn(Conversation::new("An inn.")).id();
+        world.spawn((Player::named("Tom"), InConversation(inn)));
+        world.spawn(DialogueView::default());
+        let field = |app: &mut Headless| {
+            app.run_to_rest();
+            let world = app.world_mut();
+            let mut fields = world.query_filtered::<Entity, With<entry::Entry>>();
+            fields.single(world).unwrap()
+        };
+        let first = field(&mut app);
+
+        let mara = app.spawn_agent(Persona::named("Mara"), InConversation(inn));
+        assert_eq!(field(&mut app), first);
+        app.world_mut().despawn(mara);
+        assert_eq!(field(&mut app), first);
     }
 }

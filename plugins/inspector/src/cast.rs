@@ -152,9 +152,9 @@ fn copy<T: Shelved>(
     title: fn(&mut T) -> &mut String,
 ) -> Option<DraftId> {
     let original = shelf.drafts.get(&id)?;
-    let mut draft = Draft::new(original.value.clone(), original.folder.clone());
-    title(&mut draft.value).push_str(" copy");
-    Some(shelf.add(draft))
+    let (mut value, folder) = (original.value.clone(), original.folder.clone());
+    title(&mut value).push_str(" copy");
+    Some(shelf.add(Draft::new(value, folder)))
 }
 
 fn spawn_menu(ui: &mut Ui, work: &mut Work, world: &mut World) {

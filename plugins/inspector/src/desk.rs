@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, CentralPanel, Context, Panel, RichText, Ui};
 use bevy_resonant_minds::{mind::Scenario, prelude::*};
+use resonant_authoring::{OpenFile, free_path};
 
 use crate::{
     Inspector, cast, edit,
@@ -215,8 +216,16 @@ fn tend(world: &mut World) {
 fn leave(mut desk: ResMut<Desk>, mut notices: ResMut<Notices>) {
     fn close<T: Shelved>(shelf: &mut Shelf<T>, notices: &mut Notices) {
         shelf.finish(notices);
-        for draft in shelf.drafts.values().filter(|it| it.is_unsaved()) {
-            warn!("the {} {:?} was not saved", T::KIND, draft.value.title());
+        for draft in shelf.drafts.values().filter(|it| it.has_work_to_lose()) {
+            // The ending keeps it from being taken for one of the game's files.
+            let (title, ending) = (draft.value.title(), format!(".{}-unsaved.ron", T::KIND));
+            match OpenFile::create(&free_path(&draft.folder, title, &ending), &draft.value) {
+                Ok(copy) => warn!(
+                    "{title:?} was not saved, and is kept in {}",
+                    copy.path().display()
+                ),
+                Err(error) => warn!("{title:?} was not saved: {error}"),
+            }
         }
     }
     close(&mut desk.work.personas, &mut notices);

@@ -12,7 +12,7 @@ use bevy_resonant_minds::{
     mind::{Error, ErrorKind, Persona},
 };
 use egui_file_dialog::FileDialog;
-use resonant_authoring::{free_path, import_all, replace_file};
+use resonant_authoring::{free_path, replace_file};
 
 use crate::{
     chore::Chore,
@@ -165,7 +165,7 @@ fn exported(path: &Path) -> Done {
 }
 
 fn import(paths: &[PathBuf], root: &Path) -> Result<Done, Error> {
-    let imported = import_all(paths)?;
+    let imported = resonant_authoring::import(paths)?;
     let count = imported.value.write(&root.join("imported"))?.len();
     let mut lines = imported.warnings;
     let caveat = match lines.is_empty() {

@@ -37,22 +37,19 @@ use self::desk::Desk;
 
 /// The inspector window. Add it after `DefaultPlugins`, and after `EguiPlugin` if the game has that.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct InspectorPlugin {
-    /// The key that opens and closes it.
-    pub key: KeyCode,
-    /// A TTF or OTF file, for the scripts that egui's own fonts lack.
-    pub font: Option<&'static [u8]>,
+    key: KeyCode,
+    font: Option<&'static [u8]>,
 }
 
 impl InspectorPlugin {
-    /// Sets [`Self::key`].
+    /// Sets the key that opens and closes it. The default is F1.
     #[must_use]
     pub fn with_key(self, key: KeyCode) -> Self {
         Self { key, ..self }
     }
 
-    /// Sets [`Self::font`].
+    /// Adds a TTF or OTF file, for the scripts that egui's own fonts lack.
     #[must_use]
     pub fn with_font(self, font: &'static [u8]) -> Self {
         Self {

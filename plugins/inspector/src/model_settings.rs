@@ -96,7 +96,7 @@ impl Fields {
         match choice {
             Some(ModelChoice::Embedded(model)) => self.embedded.clone_from(&model.name),
             Some(ModelChoice::Server(server)) => {
-                (self.url, self.model) = (server.url.clone(), server.model.clone());
+                (self.url, self.model) = (server.url.clone(), server.name.clone());
             }
             _ => {}
         }
@@ -150,7 +150,7 @@ impl Fields {
             Some(ModelChoice::Server(server)) if server.url == self.url.trim() => server.clone(),
             _ => ServerModel::new(self.url.trim(), ""),
         };
-        server.model = self.model.trim().into();
+        server.name = self.model.trim().into();
         match self.key.trim() {
             "" => server.into(),
             key => server.with_key(key).into(),

@@ -117,6 +117,11 @@ impl Generate {
             } => {
                 let all = warned(Scene::read_folder(&scenarios)?);
                 let mut cases = draw_cases(&all, count, seed);
+                ensure!(
+                    count == 0 || !cases.is_empty(),
+                    "every scenario in {} is a test case, and only the seed {TEST_SEED} draws those",
+                    scenarios.display()
+                );
                 for case in cases.iter_mut().filter(|_| recast) {
                     let mut pool = Vec::from_iter(all.iter().flat_map(|it| it.personas.clone()));
                     let seed = derive_seed(seed, &case.scenario.setting);

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use resonant_authoring::import_all;
+use resonant_authoring::import;
 
 use crate::{print, warned};
 
@@ -18,7 +18,7 @@ pub struct Import {
 
 impl Import {
     pub fn run(self) -> Result<()> {
-        let imported = warned(import_all(&self.files)?);
+        let imported = warned(import(&self.files)?);
         for path in imported.write(&self.out)? {
             print(&path.to_string_lossy())?;
         }

@@ -5,14 +5,17 @@
     reason = "progress and errors go to the terminal"
 )]
 
+mod bundle;
 mod chat;
 mod check;
 mod converse;
+mod doctor;
 mod eval;
 mod fetch;
 mod generate;
 mod harness;
 mod import;
+mod needs;
 mod perceive;
 mod perform;
 mod serve;
@@ -59,6 +62,10 @@ enum Command {
     Serve(serve::Serve),
     /// Download every default model, and mend any that is damaged
     Fetch(fetch::Fetch),
+    /// Write all that a game needs to run offline into a folder, to ship beside it
+    Bundle(bundle::Bundle),
+    /// Say what is missing or damaged, and how to mend it
+    Doctor(doctor::Doctor),
 }
 
 fn main() -> ExitCode {
@@ -88,6 +95,8 @@ fn main() -> ExitCode {
         Command::Eval(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Fetch(command) => command.run(),
+        Command::Bundle(command) => command.run(),
+        Command::Doctor(command) => command.run(),
     };
     outcome.map_or_else(
         |error| {

@@ -11,7 +11,7 @@ use clap::Args;
 use resonant_emotion::TextAdapter;
 use resonant_face::decode_picture;
 use resonant_mind::{Audio, Frame, Media, Senses};
-use resonant_senses::LocalSenses;
+use resonant_senses::EmbeddedSenses;
 use resonant_store::Store;
 use serde_json::Value;
 
@@ -41,7 +41,7 @@ impl Perceive {
             at_rest.frames.extend(frames);
         }
         let store = Store::default();
-        let mut senses = LocalSenses::load(&store)?;
+        let mut senses = EmbeddedSenses::load(&store)?;
         if media.audio.is_some() {
             senses = senses.with_adapter(Arc::new(TextAdapter::load(&store)?));
         }

@@ -8,7 +8,7 @@ use clap::Args;
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use resonant_authoring::replace_file;
 use resonant_emotion::TextAdapter;
-use resonant_face::{Corrections, FrameSource, Landmarker, Pose, Rig, stock_portrait};
+use resonant_face::{Corrections, FrameSource, Landmarker, Pose, Rig, RigSettings, stock_portrait};
 use resonant_mind::{EmotionAdapter, Frame};
 use resonant_remote::protocol::Blob;
 use resonant_store::Store;
@@ -60,8 +60,12 @@ impl Still {
             None => {
                 let path = Path::new(&self.portrait);
                 let (picture, corrections) = (read_picture(path)?, Corrections::read_beside(path)?);
-                Rig::with_corrections(&Landmarker::load(&store)?, &picture, &corrections)
-                    .map_err(|refusal| corrections.explain(refusal, path))?
+                Rig::with_settings(
+                    &Landmarker::load(&store)?,
+                    &picture,
+                    &RigSettings::default().with_corrections(corrections.clone()),
+                )
+                .map_err(|refusal| corrections.explain(refusal, path))?
             }
         };
         let mut frame = Frame::default();

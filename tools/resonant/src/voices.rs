@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use resonant_mind::Voice;
 use resonant_store::Store;
-use resonant_voice::LocalVoices;
+use resonant_voice::EmbeddedVoices;
 
 use crate::{perceive::read_sound, print};
 
@@ -17,7 +17,7 @@ pub struct Voices {
 
 impl Voices {
     pub fn run(self) -> Result<()> {
-        let voices = LocalVoices::new(Store::default());
+        let voices = EmbeddedVoices::new(Store::default());
         let Some(path) = self.clip else {
             return print(&voices.names().join("\n"));
         };

@@ -10,7 +10,7 @@ use resonant_face::{
 use resonant_mind::{BigFive, Emotion, EmotionWeights, Frame, Speech, SpeechRequest, Voice};
 use resonant_senses::training::Measures;
 use resonant_store::Store;
-use resonant_voice::LocalVoices;
+use resonant_voice::EmbeddedVoices;
 
 /// Each emotion's cell in a sheet of four by four, row by row. Contempt is captioned "Smug".
 const CELLS: [usize; 8] = [8, 2, 1, 4, 3, 5, 6, 0];
@@ -58,7 +58,7 @@ pub struct Studio {
 
 impl Studio {
     pub fn new(store: Store) -> Result<Self> {
-        let piper = LocalVoices::new(store.clone());
+        let piper = EmbeddedVoices::new(store.clone());
         let say = |line| piper.speak(&SpeechRequest::new(line, "john", EmotionWeights::NEUTRAL));
         Ok(Self {
             landmarker: Landmarker::load(&store)?,

@@ -2,13 +2,10 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use resonant_mind::{Emotion, EmotionWeights};
+use resonant_mind::Emotion;
 use resonant_senses::training::{Measures, Reader};
 
 use crate::faces::{Person, STRENGTHS, Sample};
-
-/// The least weight that [`EmotionWeights::describe`] mentions.
-const NOTICEABLE: f32 = 0.2;
 
 /// By kind of sample: with the face at rest given, and without.
 #[derive(Default)]
@@ -29,7 +26,7 @@ impl Scores {
         }
         for (kind, samples) in [("Silent", &person.stills), ("Talking", &person.clips)] {
             for (sample, strength) in samples.iter().zip(STRENGTHS.iter().cycle()) {
-                let neutral = leading(sample.emotion) == Emotion::Neutral;
+                let neutral = sample.emotion.leading() == Emotion::Neutral;
                 let row = format!("{kind}, {}", if neutral { "neutral" } else { strength });
                 self.add_sample(row, reader, sample, &person.rendered);
             }
@@ -42,20 +39,11 @@ impl Scores {
         for (tally, rest) in tallies.iter_mut().zip([Some(rest), None]) {
             let read = reader.read(&face, rest);
             tally.samples += 1;
-            tally.named += usize::from(leading(read) == leading(sample.emotion));
+            tally.named += usize::from(read.leading() == sample.emotion.leading());
             tally.strengths[0] += 1. - sample.emotion[Emotion::Neutral];
             tally.strengths[1] += 1. - read[Emotion::Neutral];
         }
     }
-}
-
-/// The emotion that a description names first.
-fn leading(weights: EmotionWeights) -> Emotion {
-    let felt = weights
-        .iter()
-        .filter(|&(e, w)| e != Emotion::Neutral && w >= NOTICEABLE);
-    let strongest = felt.max_by(|a, b| a.1.total_cmp(&b.1));
-    strongest.map_or(Emotion::Neutral, |(emotion, _)| emotion)
 }
 
 impl fmt::Display for Scores {

@@ -1,10 +1,10 @@
 use std::{
     collections::HashMap,
-    fs,
-    path::{self, Path, PathBuf},
+    fs::{self, File},
+    path::{Path, PathBuf},
 };
 
-use resonant_mind::{Error, Persona, Scenario};
+use resonant_mind::{Error, ErrorKind, Persona, Scenario};
 
 use crate::{
     OpenFile, Scene,
@@ -55,15 +55,12 @@ impl Imported {
     }
 }
 
-/// Copies of scenes, to write elsewhere. Their pictures stay where they are.
+/// Copies of scenes, to write elsewhere with their pictures.
 impl FromIterator<Scene> for Imported {
     fn from_iter<I: IntoIterator<Item = Scene>>(all: I) -> Self {
         let (mut characters, mut scenes) = (Vec::<Character>::new(), Vec::new());
         for Scene { scenario, personas } in all {
-            let cast = personas.into_iter().map(|mut persona| {
-                if let Some(Ok(picture)) = persona.portrait_path().map(path::absolute) {
-                    persona.portrait = Some(picture.to_string_lossy().into());
-                }
+            let cast = personas.into_iter().map(|persona| {
                 let known = characters.iter().position(|it| it.persona == persona);
                 known.unwrap_or_else(|| {
                     let picture = None;
@@ -80,7 +77,7 @@ impl FromIterator<Scene> for Imported {
 struct Output<'a> {
     folder: &'a Path,
     /// The last number that was tried with each stem.
-    copies: HashMap<(String, &'static str), u64>,
+    copies: HashMap<(String, String), u64>,
     documents: Vec<PathBuf>,
     pictures: Vec<PathBuf>,
 }
@@ -95,6 +92,8 @@ impl Output<'_> {
                 create_file(&self.folder.join(&name), &picture[..])?;
                 self.pictures.push(self.folder.join(&name));
                 persona.portrait = Some(name);
+            } else if let Some(original) = persona.portrait_path() {
+                persona.portrait = Some(self.copy_picture(original.as_ref(), &persona.name)?);
             }
             let name = self.free_name(&persona.name, PERSONA);
             let file = OpenFile::create(&self.folder.join(&name), &persona)?;
@@ -113,9 +112,27 @@ impl Output<'_> {
         Ok(())
     }
 
-    fn free_name(&mut self, title: &str, ending: &'static str) -> String {
+    /// An artist's corrections go with it.
+    fn copy_picture(&mut self, original: &Path, title: &str) -> Result<String, Error> {
+        let extension = original.extension().unwrap_or_default().display();
+        let name = self.free_name(title, &format!(".{extension}"));
+        let copy = self.folder.join(&name);
+        let corrections = [original, &copy].map(|it| it.with_added_extension("face.json"));
+        let corrections = Some(corrections).filter(|[from, _]| from.exists());
+        for [from, to] in [[original.into(), copy]].into_iter().chain(corrections) {
+            let file = File::open(&from).map_err(ErrorKind::BadPortrait.about(from.display()))?;
+            create_file(&to, file)?;
+            self.pictures.push(to);
+        }
+        Ok(name)
+    }
+
+    fn free_name(&mut self, title: &str, ending: &str) -> String {
         let stem = file_stem(title);
-        let tried = self.copies.entry((stem.clone(), ending)).or_default();
+        let tried = self
+            .copies
+            .entry((stem.clone(), ending.into()))
+            .or_default();
         next_free_name(self.folder, &stem, ending, tried)
     }
 }

@@ -12,7 +12,7 @@ use fastrand::Rng;
 use network::{HIDDEN, INPUTS, Network, RATE};
 use resonant_mind::{Audio, EmotionWeights, Speech, SpeechRequest, Viseme, Voice};
 use resonant_store::Store;
-use resonant_voice::LocalVoices;
+use resonant_voice::EmbeddedVoices;
 
 /// Model-written.
 const SENTENCES: &str = include_str!("sentences.txt");
@@ -24,7 +24,7 @@ type Moment = ([f32; INPUTS], usize);
 fn main() -> Result<(), Box<dyn Error>> {
     let path = env::args().nth(1).ok_or("usage: train_hearing FILE")?;
     let (piper, mut random) = (
-        LocalVoices::new(Store::default()).preferring_kokoro(false),
+        EmbeddedVoices::new(Store::default()).preferring_kokoro(false),
         Rng::with_seed(1),
     );
     let (mut training, mut held_out) = (Vec::new(), Vec::new());

@@ -1,17 +1,22 @@
 //! Finds a face and its landmarks with MediaPipe's models.
 
 mod detector;
+mod kept;
 mod network;
 mod onnx;
 mod tflite;
 
-use std::{array, fs, path::Path};
+use std::{
+    array, fs,
+    path::{Path, PathBuf},
+};
 
 use glam::{Vec2, Vec3};
 use resonant_mind::{Error, ErrorKind, Frame};
 use resonant_store::Store;
 
 use self::network::{Crop, Network};
+pub use self::tflite::to_onnx;
 use super::{
     pyramid::Pyramid,
     topology::{EYES, LANDMARKS, OUTER_EYES},
@@ -33,6 +38,8 @@ pub struct Landmarker {
     detector: Network,
     mesh: Network,
     iris: Network,
+    /// Where a bundle keeps the landmarks of its portraits.
+    kept: PathBuf,
 }
 
 /// The points of one face.
@@ -67,10 +74,12 @@ impl Landmarker {
             detector: load(MODELS[0], 128)?,
             mesh: load(MODELS[1], 192)?,
             iris: load(MODELS[2], 64)?,
+            kept: store.folder().join("rigs"),
         })
     }
 
     /// The landmarks of the largest face in `frame`, or `None` when it shows no face.
+    #[doc(hidden)]
     pub fn find(&self, frame: &Frame) -> Result<Option<Landmarks>, Error> {
         Pyramid::new(frame).map_or(Ok(None), |picture| self.find_in(&picture))
     }
@@ -161,7 +170,7 @@ fn crop_around(points: &[Vec3], margin: f32) -> Crop {
 fn convert(name: &str, from: &Path, to: &Path) -> Result<(), Error> {
     let source = from.join(format!("{name}.tflite"));
     let bytes = fs::read(&source).map_err(ErrorKind::Io.about(source.display()))?;
-    let model = tflite::to_onnx(&bytes).ok_or_else(|| {
+    let model = to_onnx(&bytes).ok_or_else(|| {
         let message = format!("{name}.tflite is damaged or uses an unknown operator");
         Error::new(ErrorKind::ModelCorrupt, message)
     })?;

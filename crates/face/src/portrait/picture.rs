@@ -7,8 +7,8 @@ use image::{DynamicImage, ImageDecoder, ImageReader, metadata::Orientation};
 use resonant_mind::{Error, ErrorKind, Frame};
 use resonant_store::Store;
 
-use super::{DEFAULT_RESOLUTION, pyramid::Pyramid};
-use crate::{FrameSource, Pose, STOCK_PORTRAITS};
+use super::pyramid::Pyramid;
+use crate::{DEFAULT_RESOLUTION, FrameSource, Pose, STOCK_PORTRAITS};
 
 /// The widest or tallest picture that [`decode_picture`] accepts, in pixels.
 pub const MAX_PICTURE_SIDE: u32 = 8192;
@@ -17,7 +17,7 @@ pub const MAX_PICTURE_BYTES: usize = 128 << 20;
 
 /// Reads a PNG, JPEG or WebP file, turned upright as its EXIF data says.
 ///
-/// Refuses a file past [`MAX_PICTURE_BYTES`] or [`MAX_PICTURE_SIDE`] without decoding it.
+/// Refuses a file past 128 MiB or 8,192 pixels a side without decoding it.
 pub fn decode_picture(bytes: &[u8]) -> Result<Frame, Error> {
     if bytes.len() > MAX_PICTURE_BYTES {
         let limit = MAX_PICTURE_BYTES >> 20;

@@ -31,8 +31,8 @@ use self::{
     skin::Skin,
     survey::Survey,
 };
-use super::{Corrections, DEFAULT_RESOLUTION, Landmarker, picture::bad_portrait, pyramid::Pyramid};
-use crate::{FrameSource, Pose};
+use super::{Corrections, Landmarker, picture::bad_portrait, pyramid::Pyramid};
+use crate::{DEFAULT_RESOLUTION, FrameSource, Pose};
 
 /// How to rig a portrait.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,16 +102,6 @@ impl Rig {
         Self::with_settings(landmarker, picture, &RigSettings::default())
     }
 
-    /// Rigs `picture` with an artist's `corrections` to the fit.
-    pub fn with_corrections(
-        landmarker: &Landmarker,
-        picture: &Frame,
-        corrections: &Corrections,
-    ) -> Result<Self, Error> {
-        let settings = RigSettings::default().with_corrections(corrections.clone());
-        Self::with_settings(landmarker, picture, &settings)
-    }
-
     /// Rigs `picture` as `settings` say.
     pub fn with_settings(
         landmarker: &Landmarker,
@@ -124,8 +114,13 @@ impl Rig {
             return Err(Error::new(ErrorKind::BadInput, message));
         }
         let empty = || bad_portrait("the picture is empty");
+        let kept = landmarker.kept(picture);
         let picture = Pyramid::new(picture).ok_or_else(empty)?;
-        let landmarks = fit::landmarks(landmarker, &picture, &settings.corrections)?;
+        let found = match kept {
+            Some(kept) => Some(kept),
+            None => landmarker.find_in(&picture)?,
+        };
+        let landmarks = fit::landmarks(found, &picture, &settings.corrections)?;
         let to_picture = fit::framing(&landmarks, picture.size(), side);
         let still = picture.cut_frame(side, to_picture);
 
@@ -152,11 +147,13 @@ impl Rig {
     }
 
     /// Where the middle of the resting mouth is in a frame, in pixels.
+    #[doc(hidden)]
     pub fn mouth_position(&self) -> [f32; 2] {
         self.to_frame.transform_point2(self.mesh.seam()).into()
     }
 
     /// The memory that this rig holds, in bytes.
+    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         let eyes: usize = self.eyes.iter().map(Eye::bytes).sum();
         size_of::<Self>()

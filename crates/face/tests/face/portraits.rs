@@ -1,11 +1,11 @@
-use std::io::Cursor;
+use std::{fs, io::Cursor};
 
 use image::{ExtendedColorType, ImageEncoder, ImageFormat, RgbaImage, codecs::png::PngEncoder};
 use resonant_face::{
-    Corrections, FacePoint, MAX_PICTURE_SIDE, Pose, Rig, STOCK_PORTRAITS, StillPicture,
-    decode_picture, stock_portrait,
+    Corrections, FacePoint, Landmarker, MAX_PICTURE_SIDE, Pose, Rig, RigSettings, STOCK_PORTRAITS,
+    StillPicture, decode_picture, stock_portrait,
 };
-use resonant_mind::{Emotion, ErrorKind, Frame, Viseme};
+use resonant_mind::{Emotion, Error, ErrorKind, Frame, Viseme};
 use resonant_store::Store;
 
 use crate::common::*;
@@ -15,8 +15,13 @@ fn edited(change: impl Fn(usize, [u8; 4]) -> [u8; 4]) -> Frame {
     Frame::from_rgba(512, 512, pixels.flat_map(|(i, &p)| change(i, p)).collect()).unwrap()
 }
 
+fn corrected(picture: &Frame, corrections: &Corrections) -> Result<Rig, Error> {
+    let settings = RigSettings::default().with_corrections(corrections.clone());
+    Rig::with_settings(&LANDMARKER, picture, &settings)
+}
+
 fn refusal(picture: &Frame, corrections: &Corrections) -> String {
-    let error = Rig::with_corrections(&LANDMARKER, picture, corrections).unwrap_err();
+    let error = corrected(picture, corrections).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::BadPortrait);
     error.to_string()
 }
@@ -208,7 +213,7 @@ fn corrections_rig_a_face_that_the_model_cannot_see() {
     let file = r#"{ "points": { "left_eye_outer": [180, 200], "right_eye_outer": [330, 200],
                                 "mouth_left": [220, 300], "mouth_right": [290, 300] } }"#;
     let corrections: Corrections = serde_json::from_str(file).unwrap();
-    let rig = Rig::with_corrections(&LANDMARKER, &blank, &corrections).unwrap();
+    let rig = corrected(&blank, &corrections).unwrap();
     let [x, y] = rig.mouth_position();
     assert!(pixel(&draw(&rig, &saying(Viseme::Aa)), x, y + 11.)[1] < 110);
 
@@ -225,7 +230,7 @@ fn corrections_rig_a_face_that_the_model_cannot_see() {
 fn a_correction_moves_the_mouth() {
     let [x, y, _] = points(&PORTRAIT)[13];
     let lowered = Corrections::default().with(FacePoint::MouthMiddle, [x, y + 10.]);
-    let rig = Rig::with_corrections(&LANDMARKER, &PORTRAIT, &lowered).unwrap();
+    let rig = corrected(&PORTRAIT, &lowered).unwrap();
     assert!(rig.mouth_position()[1] > RIG.mouth_position()[1] + 6.);
 }
 
@@ -317,4 +322,27 @@ fn limits_and_unknown_ids_are_named() {
     let error =
         Rig::with_settings(&LANDMARKER, &PORTRAIT, &small().with_resolution(0)).unwrap_err();
     assert!(error.to_string().contains("64 to 2048"));
+}
+
+#[test]
+fn a_bundle_keeps_a_fit_and_a_damaged_one_is_found_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let keep = |bundle: &Store| Landmarker::load(bundle)?.keep(&PORTRAIT);
+    // ONNX Runtime starts from the usual folder.
+    let usual = RIG.mouth_position();
+    Store::default().bundle(folder.path(), keep).unwrap();
+    let shipped = Landmarker::load(&Store::new(folder.path())).unwrap();
+    let mouth = || Rig::new(&shipped, &PORTRAIT).unwrap().mouth_position();
+    assert_eq!(mouth(), usual);
+
+    let mut files = fs::read_dir(folder.path().join("rigs")).unwrap();
+    let path = files.next().unwrap().unwrap().path();
+    let mut kept: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    for point in kept["points"].as_array_mut().unwrap() {
+        point[1] = (point[1].as_f64().unwrap() + 5.).into();
+    }
+    fs::write(&path, kept.to_string()).unwrap();
+    assert_ne!(mouth(), usual);
+    fs::write(&path, "{").unwrap();
+    assert_eq!(mouth(), usual);
 }

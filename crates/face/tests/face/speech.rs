@@ -4,11 +4,11 @@ use std::{f32::consts::TAU, sync::LazyLock};
 
 use resonant_mind::{Audio, EmotionWeights, Speech, SpeechRequest, TimedViseme, Viseme, Voice};
 use resonant_store::Store;
-use resonant_voice::LocalVoices;
+use resonant_voice::EmbeddedVoices;
 
 /// Real speech, in the voice that the hearing network was not trained on.
 pub static SPOKEN: LazyLock<Speech> = LazyLock::new(|| {
-    let piper = LocalVoices::new(Store::default());
+    let piper = EmbeddedVoices::new(Store::default());
     let text = "My father's map shows a path, but Bob says the mad captain must be far past the harbour by March.";
     piper
         .speak(&SpeechRequest::new(

@@ -4,11 +4,12 @@ use std::{
     collections::BTreeMap,
     fs::{self, File},
     io::{self, Read, Seek, SeekFrom},
+    num::NonZeroU32,
     path::Path,
 };
 
 use half::bf16;
-use safetensors::tensor::Metadata;
+use safetensors::{Dtype, tensor::Metadata};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::gguf::{Gguf, Precision};
@@ -18,7 +19,7 @@ struct Config {
     hidden_size: u32,
     intermediate_size: u32,
     num_hidden_layers: u32,
-    num_attention_heads: u32,
+    num_attention_heads: NonZeroU32,
     num_key_value_heads: u32,
     max_position_embeddings: u32,
     rms_norm_eps: f32,
@@ -65,8 +66,8 @@ const RENAMES: [(&str, &str); 12] = [
     ("mlp.down_proj", "ffn_down"),
 ];
 
-/// The files in `sources` have passed their checksums, so their layout is known.
-pub(super) fn to_gguf(
+/// `sources` is a folder with the model's files from the hub.
+pub fn to_gguf(
     sources: &Path,
     out: &Path,
     precision: Precision,
@@ -81,7 +82,10 @@ pub(super) fn to_gguf(
         ("llama.embedding_length", config.hidden_size),
         ("llama.feed_forward_length", config.intermediate_size),
         ("llama.block_count", config.num_hidden_layers),
-        ("llama.attention.head_count", config.num_attention_heads),
+        (
+            "llama.attention.head_count",
+            config.num_attention_heads.get(),
+        ),
         ("llama.attention.head_count_kv", config.num_key_value_heads),
         ("llama.rope.dimension_count", head_size),
         ("tokenizer.ggml.bos_token_id", config.bos_token_id),
@@ -101,12 +105,18 @@ pub(super) fn to_gguf(
     file.read_exact(&mut header_length)?;
     let header = io::BufReader::new((&file).take(u64::from_le_bytes(header_length)));
     let metadata: Metadata = serde_json::from_reader(header)?;
-    let data_start = 8 + u64::from_le_bytes(header_length);
+    let data_start = u64::from_le_bytes(header_length).saturating_add(8);
+    let data_end = data_start.saturating_add(metadata.data_len() as u64);
+    require(
+        data_end <= file.metadata()?.len(),
+        "the tensors are cut short",
+    )?;
 
     let mut tensors: Vec<_> = metadata.tensors().into_iter().collect();
     tensors.sort_by_key(|(_, info)| info.data_offsets);
     let mut plan = Vec::new();
     for (name, info) in tensors {
+        require(info.dtype == Dtype::BF16, "a tensor is not bfloat16")?;
         let name = RENAMES
             .iter()
             .fold(name, |name, (from, to)| name.replace(from, to));
@@ -134,7 +144,10 @@ pub(super) fn to_gguf(
             .collect();
         let columns = info.shape.last().copied().unwrap_or(1);
         if name.contains("attn_q") || name.contains("attn_k") {
-            values = interleave_heads(&values, columns, head_size as usize);
+            let (rows, head_size) = (values.len() / columns, head_size as usize);
+            let is_whole = head_size.is_multiple_of(2) && rows.is_multiple_of(head_size);
+            require(is_whole, "a tensor's rows are not whole heads")?;
+            values = interleave_heads(&values, columns, head_size);
         }
         out.append(&values, columns, precision)?;
         report(end as u64, metadata.data_len() as u64);
@@ -153,9 +166,10 @@ fn describe_tokenizer(gguf: &mut Gguf, sources: &Path) -> io::Result<()> {
     let mut tokens: Vec<_> = model.vocab.keys().cloned().collect();
     tokens.sort_by_key(|token| model.vocab[token]);
     let mut kinds = vec![NORMAL; tokens.len()];
-    added_tokens
-        .iter()
-        .for_each(|token| kinds[token.id] = CONTROL);
+    for token in added_tokens {
+        require(token.id < kinds.len(), "an added token is unknown")?;
+        kinds[token.id] = CONTROL;
+    }
 
     gguf.set_text("tokenizer.ggml.model", "gpt2")?;
     gguf.set_text("tokenizer.ggml.pre", "smollm")?;
@@ -178,6 +192,12 @@ fn interleave_heads(values: &[f32], columns: usize, head_size: usize) -> Vec<f32
         );
     }
     rows.concat()
+}
+
+fn require(holds: bool, otherwise: &str) -> io::Result<()> {
+    holds
+        .then_some(())
+        .ok_or_else(|| io::Error::other(otherwise))
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> io::Result<T> {

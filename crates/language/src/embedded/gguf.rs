@@ -16,16 +16,22 @@ use llama_cpp_sys_2 as sys;
 const ALIGNMENT: usize = 32;
 /// The values in one quantised block.
 const BLOCK: usize = 32;
+/// ggml cuts a longer name short.
+const LONGEST_NAME: usize = 63;
 
-#[derive(Clone, Copy)]
-pub(super) enum Precision {
+/// How a tensor is stored.
+#[derive(Clone, Copy, Debug)]
+pub enum Precision {
+    /// 32-bit floats.
     Full,
+    /// Blocks of 8-bit numbers.
     Q8,
+    /// Blocks of 4-bit numbers.
     Q4,
 }
 
 impl Precision {
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Full => "f32",
             Self::Q8 => "q8_0",
@@ -108,7 +114,16 @@ impl Gguf {
         shape: &[usize],
         precision: Precision,
     ) -> io::Result<()> {
-        let name = CString::new(name)?;
+        // ggml aborts the process on any of these.
+        let is_whole = matches!(shape, [columns] | [_, columns] if columns % BLOCK == 0)
+            && !shape.contains(&0);
+        let (shown, name) = (name, CString::new(name)?);
+        // SAFETY: the name is a C string.
+        let is_new = unsafe { sys::gguf_find_tensor(self.0, name.as_ptr()) } < 0;
+        if !is_whole || !is_new || shown.len() > LONGEST_NAME {
+            let message = format!("cannot store a tensor {shown:?} of shape {shape:?}");
+            return Err(io::Error::other(message));
+        }
         let sizes: Vec<i64> = shape.iter().rev().map(|&size| size as i64).collect();
         // SAFETY: the scratch context has room for one tensor's description, and `gguf_add_tensor`
         // copies that description before the context is freed.

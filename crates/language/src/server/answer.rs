@@ -13,12 +13,12 @@ const MOST_TRIES: usize = 32;
 
 /// The values in an answer that may be unfinished. More content only makes them longer. There are
 /// none while the object follows prose, which may yet turn out to be reasoning.
-pub(super) fn so_far(content: &str, names: &[&str]) -> Option<Vec<String>> {
+pub fn so_far(content: &str, names: &[&str]) -> Option<Vec<String>> {
     Some(Object::read(opening(past_reasoning(content)?)?).values(names))
 }
 
 /// The values of the first closed object that has any of them.
-pub(super) fn whole(content: &str, names: &[&str]) -> Option<Vec<String>> {
+pub fn whole(content: &str, names: &[&str]) -> Option<Vec<String>> {
     let text = past_reasoning(content)?;
     let starts = text.match_indices('{').take(MOST_TRIES);
     let mut objects = starts.map(|(at, _)| Object::read(&text[at + 1..]));
@@ -27,7 +27,7 @@ pub(super) fn whole(content: &str, names: &[&str]) -> Option<Vec<String>> {
 }
 
 /// The values of an answer that a server filed as reasoning: the object asked for and nothing else.
-pub(super) fn misplaced(reasoning: &str, names: &[&str]) -> Option<Vec<String>> {
+pub fn misplaced(reasoning: &str, names: &[&str]) -> Option<Vec<String>> {
     let object = Object::read(opening(reasoning)?);
     let is_alone = object.after?.chars().all(|c| c == '`' || c.is_whitespace());
     (is_alone && names.iter().all(|name| object.has(name))).then(|| object.values(names))

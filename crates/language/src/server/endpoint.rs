@@ -1,13 +1,13 @@
 //! The server's address and credentials, and the connections to it.
 
-use std::{cmp::Reverse, env, net::IpAddr, time::Duration};
+use std::{cmp::Reverse, env, time::Duration};
 
 use reqwest::{
     Client, Response, Url,
     header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue},
     redirect::Policy,
 };
-use resonant_mind::{Error, ErrorKind};
+use resonant_mind::{Error, ErrorKind, is_local_host};
 
 use super::fault::Fault;
 use crate::ServerModel;
@@ -49,7 +49,7 @@ impl Endpoint {
                 .connect_timeout(CONNECT_TIMEOUT)
                 .read_timeout(settings.timeout)
                 .pool_max_idle_per_host(idle_connections);
-            if is_local(&url) {
+            if url.host_str().is_some_and(is_local_host) {
                 builder = builder.no_proxy();
             }
             (builder.build()).map_err(ErrorKind::Io.about("cannot start an HTTP client"))
@@ -119,18 +119,8 @@ fn secrets(key: &str, headers: &[(String, String)], url: &Url) -> Vec<String> {
 /// clear, and never in place of the URL's own credentials.
 fn takes_ambient_key(url: &Url, is_users_choice: bool) -> bool {
     (is_users_choice || url.host_str() == Some("api.openai.com"))
-        && (url.scheme() == "https" || is_local(url))
+        && (url.scheme() == "https" || url.host_str().is_some_and(is_local_host))
         && !url.authority().contains('@')
-}
-
-/// Whether the host is this machine or on its private network.
-fn is_local(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
-    match host.trim_matches(['[', ']']).parse() {
-        Ok(IpAddr::V4(address)) => address.is_loopback() || address.is_private(),
-        Ok(IpAddr::V6(address)) => address.is_loopback() || address.is_unique_local(),
-        Err(_) => !host.contains('.') || host.ends_with(".local") || host.ends_with(".internal"),
-    }
 }
 
 #[cfg(test)]

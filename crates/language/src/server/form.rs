@@ -142,7 +142,7 @@ impl<'a> Form<'a> {
             |message| json!({ "role": message.author.role(), "content": message.text.to_string() }),
         );
         parameters.insert("messages".into(), messages.collect());
-        parameters.insert("model".into(), json!(settings.model));
+        parameters.insert("model".into(), json!(settings.name));
         parameters.extend(settings.fields.clone());
         parameters.retain(|_, value| !value.is_null());
 

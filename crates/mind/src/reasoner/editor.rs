@@ -80,9 +80,11 @@ impl Editor {
                 continue;
             }
             let kept = self.keep(&spoken);
-            leaks.push((text::sentences(&spoken).iter()).any(|it| self.guard.forbids(it)));
+            let lost_its_price = self.guard.has_price(&spoken) && !self.guard.has_price(&kept);
+            let has_leak = (text::sentences(&spoken).iter()).any(|it| self.guard.forbids(it));
+            leaks.push(has_leak || lost_its_price);
             candidates.push(Candidate {
-                vetoed: kept.is_empty(),
+                vetoed: kept.is_empty() || lost_its_price,
                 text: if kept.is_empty() { spoken } else { kept },
                 emotion: emotion.trim().to_lowercase(),
                 scores: None,
@@ -101,6 +103,11 @@ impl Editor {
     /// What can be said already of a reply that is still being written.
     pub fn settled(&self, raw: &str) -> String {
         self.keep(&text::settled_part(raw, &self.names))
+    }
+
+    /// 1 for a line that is all new, falling fast with the share of it that was said before.
+    pub fn freshness(&self, line: &str) -> f32 {
+        (1. - text::echoed_share(line, &self.earlier)).powi(3)
     }
 
     pub fn evasion(&self) -> Candidate {

@@ -7,26 +7,19 @@ use crate::{
     Candidate, Error, Scores, Segment, Stage, Text, View, Wording, guard::Phrases, log::Log, text,
 };
 
-impl Reasoner {
-    /// Has the three judges score replies that were written elsewhere.
-    pub async fn weigh(
-        &self,
-        view: &View,
-        candidates: Vec<Candidate>,
-    ) -> Result<Vec<Candidate>, Error> {
-        let context = Editor::new(view, &self.prompts, self.seed)?.context;
-        self.judge(view, context, candidates, |_, _| ()).await
-    }
+const COHERENCE: usize = 2;
 
+impl Reasoner {
     /// `on_scores` gets the candidates whenever there are scores still to come, and whether those
     /// can no longer change the winner.
     pub(super) async fn judge(
         &self,
         view: &View,
-        context: Value,
+        editor: &Editor,
         mut candidates: Vec<Candidate>,
         on_scores: impl Fn(&[Candidate], bool),
     ) -> Result<Vec<Candidate>, Error> {
+        let context = editor.context.clone();
         let texts = (candidates.iter().enumerate())
             .map(|(draft, candidate)| self.put_forward(draft, candidate, &context))
             .collect::<Result<Vec<_>, _>>()?;
@@ -63,7 +56,12 @@ impl Reasoner {
             for (row, &reply) in replies.iter().enumerate() {
                 for (column, &judge) in judges.iter().enumerate() {
                     let score = verdicts.get(row).and_then(|scores| scores.get(column));
-                    tally.enter(reply, judge, score.copied().unwrap_or_default());
+                    // A small judge likes a line the better for having heard it before.
+                    let freshness = match judge {
+                        COHERENCE => editor.freshness(&candidates[reply].text),
+                        _ => 1.,
+                    };
+                    tally.enter(reply, judge, score.map_or(0., |it| it * freshness));
                 }
                 let [empathy, strategy, coherence] = tally.scores(reply);
                 candidates[reply].scores = Some(Scores::new(empathy, strategy, coherence));

@@ -1,15 +1,15 @@
 use std::{fs, path::Path};
 
 use resonant_mind::ErrorKind;
-use resonant_remote::{CacheSettings, Kind, Services, protocol::Blob};
+use resonant_remote::{CacheSettings, ServiceKind, Services, protocol::Blob};
 use serde_json::json;
 
 use crate::mock::{Mock, say, shot, square, wav};
 
 fn cached(mock: &Mock, folder: &Path, change: impl FnOnce(&mut CacheSettings)) -> Services {
     let mut services = Services::default();
-    services.speech = Some(mock.service(Kind::Worker));
-    services.video = Some(mock.service(Kind::Worker));
+    services.speech = Some(mock.service(ServiceKind::Worker));
+    services.video = Some(mock.service(ServiceKind::Worker));
     change(services.cache.insert(CacheSettings::new(folder)));
     services
 }

@@ -1,7 +1,7 @@
 use std::{io::Write, thread, time::Duration};
 
 use resonant_mind::ErrorKind::{self, *};
-use resonant_remote::{Kind, Services, protocol::Blob};
+use resonant_remote::{ServiceKind, Services, protocol::Blob};
 use serde_json::json;
 
 use crate::mock::{KEY, Mock, say, voice, wav};
@@ -16,9 +16,9 @@ fn endless(chunk: usize, pause: Duration) -> Mock {
     })
 }
 
-fn fault(mock: &Mock, kind: Kind, timeout: f32) -> (ErrorKind, String) {
+fn fault(mock: &Mock, kind: ServiceKind, timeout: f32) -> (ErrorKind, String) {
     let mut service = mock.service(kind);
-    service.timeout = timeout;
+    service.timeout = Duration::from_secs_f32(timeout);
     let error = say(&*voice(service), "Good evening to you.").unwrap_err();
     (error.kind(), error.to_string())
 }
@@ -48,7 +48,7 @@ fn each_bad_answer_has_its_kind_and_its_cause_and_never_the_key() {
         (Mock::sending(200, wav(0., 8000)), BadAnswer, "0.0 s"),
         (Mock::sending(200, wav(60., 8000)), BadAnswer, "60.0 s"),
     ] {
-        let fault = fault(&mock, Kind::OpenAi, 120.);
+        let fault = fault(&mock, ServiceKind::OpenAi, 120.);
         assert!(
             fault.0 == kind && fault.1.contains(cause) && !fault.1.contains(KEY),
             "{fault:?}"
@@ -59,8 +59,8 @@ fn each_bad_answer_has_its_kind_and_its_cause_and_never_the_key() {
 #[test]
 fn an_answer_that_drips_runs_out_of_time_and_the_service_is_then_left_alone() {
     let mock = endless(1, Duration::from_millis(20));
-    let mut service = mock.service(Kind::Worker);
-    service.timeout = 1.;
+    let mut service = mock.service(ServiceKind::Worker);
+    service.timeout = Duration::from_secs_f32(1.);
     let voice = voice(service);
     let [first, second] = [0; 2].map(|_| say(&*voice, "Hello.").unwrap_err());
     assert!(
@@ -74,7 +74,7 @@ fn an_answer_that_drips_runs_out_of_time_and_the_service_is_then_left_alone() {
 fn bare_samples_at_the_wrong_rate_are_told_by_their_timings() {
     let alignment = json!({ "characters": ["a"], "character_start_times_seconds": [0], "character_end_times_seconds": [2] });
     let mock = Mock::json(json!({ "audio_base64": Blob(wav(2., 16_000)), "alignment": alignment }));
-    assert_eq!(fault(&mock, Kind::ElevenLabs, 120.).0, BadAnswer);
+    assert_eq!(fault(&mock, ServiceKind::ElevenLabs, 120.).0, BadAnswer);
 }
 
 #[test]

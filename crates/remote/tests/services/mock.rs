@@ -7,7 +7,7 @@ use std::{
 
 use resonant_face::Shot;
 use resonant_mind::{Audio, Emotion, Error, Frame, Speech, SpeechRequest, Voice};
-use resonant_remote::{Kind, Service, Services, protocol::Blob};
+use resonant_remote::{Service, ServiceKind, Services, protocol::Blob};
 use serde_json::Value;
 
 pub const KEY: &str = "sk-not-a-real-key";
@@ -51,8 +51,8 @@ impl Mock {
         Self::sending(200, body.to_string())
     }
 
-    pub fn service(&self, kind: Kind) -> Service {
-        let mut service = Service::new(kind).at(&self.url).with_key(KEY);
+    pub fn service(&self, kind: ServiceKind) -> Service {
+        let mut service = Service::new(kind).with_url(&self.url).with_key(KEY);
         service.voices.insert("mara".into(), "voice/1".into());
         service
     }

@@ -1,5 +1,5 @@
 use resonant_mind::{Media, Observation, Viseme};
-use resonant_remote::{Kind, Service, Services, protocol::Blob};
+use resonant_remote::{Service, ServiceKind, Services, protocol::Blob};
 use serde_json::json;
 
 use crate::mock::{KEY, Mock, say, square, tone, voice, wav};
@@ -22,7 +22,7 @@ fn openai_speaks_with_instructions_and_its_streamed_wav_is_read() {
     streamed[4..8].fill(0xff);
     streamed[40..44].fill(0xff);
     let mock = Mock::sending(200, streamed);
-    let speech = say(&*voice(mock.service(Kind::OpenAi)), "Get \"out\".").unwrap();
+    let speech = say(&*voice(mock.service(ServiceKind::OpenAi)), "Get \"out\".").unwrap();
     assert_eq!(
         (speech.audio.seconds(), speech.audio.sample_rate()),
         (1., 24_000)
@@ -52,7 +52,11 @@ fn elevenlabs_timings_become_mouth_shapes_and_only_we_give_directions() {
         "alignment": { "characters": letters, "character_start_times_seconds": times(0), "character_end_times_seconds": times(1) },
         "normalized_alignment": null,
     }));
-    let speech = say(&*voice(mock.service(Kind::ElevenLabs)), "[laughs] Moth.").unwrap();
+    let speech = say(
+        &*voice(mock.service(ServiceKind::ElevenLabs)),
+        "[laughs] Moth.",
+    )
+    .unwrap();
     let shapes = Vec::from_iter(
         speech
             .visemes
@@ -80,7 +84,7 @@ fn a_transcription_is_a_form_with_a_wav_file() {
         json!({ "text": " Nine silver. ", "usage": { "type": "duration", "seconds": 3 } }),
     );
     assert_eq!(
-        perceive(mock.service(Kind::OpenAi)),
+        perceive(mock.service(ServiceKind::OpenAi)),
         Observation::of_words("Nine silver.")
     );
     let [(head, body)] = mock.requests().try_into().unwrap();
@@ -104,7 +108,7 @@ fn a_chat_model_gets_a_frame_a_second_and_the_sound() {
     let mock = Mock::json(
         json!({ "choices": [{ "message": { "role": "assistant", "content": content } }] }),
     );
-    let mut service = mock.service(Kind::OpenAiChat);
+    let mut service = mock.service(ServiceKind::OpenAiChat);
     service.model = Some("omni".into());
     let seen = perceive(service);
     assert_eq!(

@@ -7,7 +7,7 @@ use std::{
 
 use resonant_face::{FrameSource, Pose};
 use resonant_mind::{Error, ErrorKind, Frame};
-use resonant_remote::{Kind, Service, Services, protocol::Blob};
+use resonant_remote::{Service, ServiceKind, Services, protocol::Blob};
 use serde_json::json;
 
 use crate::mock::{Mock, say, shot, square, voice, wav};
@@ -16,7 +16,7 @@ use crate::mock::{Mock, say, shot, square, voice, wav};
 fn film(fps: f32, frames: Vec<Blob>) -> Result<Arc<dyn FrameSource>, Error> {
     let mut services = Services::default();
     services.video =
-        Some(Mock::json(json!({ "fps": fps, "frames": frames })).service(Kind::Worker));
+        Some(Mock::json(json!({ "fps": fps, "frames": frames })).service(ServiceKind::Worker));
     services.video()?.unwrap().film(&shot(1.))
 }
 
@@ -82,7 +82,7 @@ fn the_reference_worker_is_understood() {
         .spawn()
         .unwrap();
     let url = BufReader::new(worker.stdout.take().unwrap()).lines().next();
-    let service = Service::new(Kind::Worker).at(url.unwrap().unwrap());
+    let service = Service::new(ServiceKind::Worker).with_url(url.unwrap().unwrap());
     let speech = say(&*voice(service.with_key("open")), "Hello.");
     worker.kill().and_then(|()| worker.wait()).unwrap();
     assert_eq!(Blob::wav(&speech.unwrap().audio).0, wav(1., 22_050));

@@ -99,7 +99,7 @@ impl Watcher<'_> {
             true => &self.reader.average,
             false => &self.rest,
         };
-        let is_emotional = fusion::leading(part.weights) != Emotion::Neutral;
+        let is_emotional = part.weights.leading() != Emotion::Neutral;
         description::describe(&part.face.change_from(rest), is_stranger, is_emotional)
     }
 }

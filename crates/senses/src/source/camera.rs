@@ -1,6 +1,7 @@
 use std::{
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError, mpsc},
     thread,
+    time::Duration,
 };
 
 use nokhwa::{
@@ -23,7 +24,7 @@ type Latest = Arc<Mutex<Option<Result<Frame, Error>>>>;
 pub struct CameraDevice(Option<Latest>);
 
 impl PictureSource for CameraDevice {
-    fn read(&mut self) -> Result<Option<Frame>, Error> {
+    fn read(&mut self, _: Duration) -> Result<Option<Frame>, Error> {
         let latest = match &mut self.0 {
             Some(latest) => latest,
             closed => closed.insert(open()?),
@@ -48,6 +49,12 @@ fn open() -> Result<Latest, Error> {
 }
 
 fn film(latest: &Latest) -> Result<(), Box<dyn std::error::Error>> {
+    // macOS asks the player here.
+    let (answer, answered) = mpsc::channel();
+    nokhwa::nokhwa_initialize(move |is_allowed| answer.send(is_allowed).unwrap_or_default());
+    if !answered.recv()? {
+        return Err("the system does not allow it".into());
+    }
     let lock = || latest.lock().unwrap_or_else(PoisonError::into_inner);
     let open = |format| {
         Camera::new(

@@ -2,7 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    fmt, fs,
+    fmt,
     path::Path,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
@@ -36,7 +36,7 @@ impl Tape {
         Ok(())
     }
 
-    /// Plays a WAV file, as [`read_wav`] reads it.
+    /// Plays a WAV file of up to 10 minutes.
     pub fn play_file(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.play(&read_wav(path)?)
     }
@@ -68,18 +68,10 @@ impl Slides {
     pub fn show(&self, picture: Frame) {
         *lock(&self.0) = Some(picture);
     }
-
-    /// Shows a PNG, JPEG or WebP file.
-    pub fn show_file(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let name = path.as_ref().display();
-        let bytes = fs::read(&path).map_err(ErrorKind::BadInput.about(&name))?;
-        self.show(resonant_face::decode_picture(&bytes).map_err(|it| it.about(name))?);
-        Ok(())
-    }
 }
 
 impl PictureSource for Slides {
-    fn read(&mut self) -> Result<Option<Frame>, Error> {
+    fn read(&mut self, _: Duration) -> Result<Option<Frame>, Error> {
         Ok(lock(&self.0).clone())
     }
 }

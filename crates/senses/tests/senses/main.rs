@@ -9,14 +9,14 @@ mod word_errors;
 use std::sync::LazyLock;
 
 use resonant_mind::{Emotion, Speech, SpeechRequest, Voice};
-use resonant_senses::LocalSenses;
+use resonant_senses::EmbeddedSenses;
 use resonant_store::Store;
-use resonant_voice::LocalVoices;
+use resonant_voice::EmbeddedVoices;
 
-static SENSES: LazyLock<LocalSenses> =
-    LazyLock::new(|| LocalSenses::load(&Store::default()).unwrap());
-static VOICES: LazyLock<LocalVoices> =
-    LazyLock::new(|| LocalVoices::new(Store::default()).preferring_kokoro(false));
+static SENSES: LazyLock<EmbeddedSenses> =
+    LazyLock::new(|| EmbeddedSenses::load(&Store::default()).unwrap());
+static VOICES: LazyLock<EmbeddedVoices> =
+    LazyLock::new(|| EmbeddedVoices::new(Store::default()).preferring_kokoro(false));
 
 fn say(text: &str, voice: &str, emotion: Emotion) -> Speech {
     let request = SpeechRequest::new(text, voice, emotion.into());

@@ -7,7 +7,7 @@ use std::{
 };
 
 use bevy_resonant_minds::mind::Error;
-use resonant_authoring::{OpenFile, Parsed, Saving, free_path};
+use resonant_authoring::{OpenFile, Parsed, Saving, free_path, is_named_as};
 use walkdir::WalkDir;
 
 use super::{DraftId, Save, Shelved};
@@ -40,12 +40,9 @@ impl<T: Shelved> Found<T> {
 
 /// Reads the files that have come, gone or changed since `old`.
 pub(super) fn scan<T: Shelved>(root: &Path, old: Stamps) -> Report<T> {
-    let endings = ["ron", "json"].map(|format| format!(".{}.{format}", T::KIND));
     let entries = WalkDir::new(root).follow_links(true).into_iter().flatten();
     let stamps = Stamps::from_iter(entries.filter_map(|entry| {
-        let name = entry.file_name().to_str()?;
-        // Editors and macOS leave hidden files with the same endings.
-        let is_ours = !name.starts_with('.') && endings.iter().any(|it| name.ends_with(it));
+        let is_ours = is_named_as(T::KIND, entry.path());
         let file = is_ours.then(|| entry.metadata().ok())??;
         Some((entry.into_path(), (file.modified().ok(), file.len())))
     }));

@@ -16,6 +16,8 @@ pub(crate) struct Draft<T: Shelved> {
     pub warnings: Vec<String>,
     pub clash: Option<Clash<T>>,
     file: Option<OpenFile<T>>,
+    /// What it began as.
+    first: T,
     history: Undoer<T>,
 }
 
@@ -29,6 +31,7 @@ pub(crate) enum Clash<T: Shelved> {
 impl<T: Shelved> Draft<T> {
     pub fn new(value: T, folder: PathBuf) -> Self {
         Self {
+            first: value.clone(),
             value,
             folder,
             warnings: Vec::new(),
@@ -62,6 +65,11 @@ impl<T: Shelved> Draft<T> {
 
     pub fn is_unsaved(&self) -> bool {
         self.file().is_none_or(|file| *file.saved() != self.value)
+    }
+
+    /// Whether the writer's work would go with it. One that was only looked at has none.
+    pub fn has_work_to_lose(&self) -> bool {
+        self.value != *self.file().map_or(&self.first, OpenFile::saved)
     }
 
     /// Its name in a list, with the unsaved mark.

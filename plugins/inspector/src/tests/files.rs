@@ -132,3 +132,18 @@ fn a_dropped_card_is_imported_and_listed() {
     studio.click("Wren");
     assert_eq!(studio.text_of("Background"), "Wren maps caves.");
 }
+
+#[test]
+fn quitting_keeps_unsaved_edits_beside_the_file() {
+    let mut studio = Studio::with_mara();
+    studio.fill("Role", "smuggler");
+    studio.click("Duplicate");
+    studio.world().write_message(AppExit::Success);
+    studio.ui.state_mut().update();
+
+    assert_eq!(studio.read(MARA), MARAS_FILE);
+    let kept = studio.read("personas/mara.persona-unsaved.ron");
+    assert!(kept.contains("smuggler"), "{kept}");
+    // The duplicate was never edited.
+    assert_eq!(fs::read_dir(studio.path("personas")).unwrap().count(), 2);
+}

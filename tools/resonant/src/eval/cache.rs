@@ -82,7 +82,7 @@ pub struct Cached {
 impl Cached {
     pub fn load(choice: &ModelChoice, store: &Store, cache: Cache) -> Result<Self> {
         let (name, server) = match choice {
-            ModelChoice::Server(it) => (it.model.clone(), it.url.clone()),
+            ModelChoice::Server(it) => (it.name.clone(), it.url.clone()),
             ModelChoice::Embedded(it) => (format!("{} (embedded)", it.name), String::new()),
             _ => anyhow::bail!("this kind of model cannot be evaluated"),
         };

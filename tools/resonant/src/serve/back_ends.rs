@@ -7,9 +7,9 @@ use resonant_emotion::TextAdapter;
 use resonant_face::{Activity, FrameSource, Landmarker, PoseTrack, Rig, RigSettings};
 use resonant_mind::{BigFive, Error, ErrorKind, Frame, Line, Media, Senses, SpeechRequest, Voice};
 use resonant_remote::protocol::{Blob, Film, Filmed, Perceive, Perceived, Speak, Spoken};
-use resonant_senses::LocalSenses;
+use resonant_senses::EmbeddedSenses;
 use resonant_store::Store;
-use resonant_voice::LocalVoices;
+use resonant_voice::EmbeddedVoices;
 use serde_json::{Value, json};
 
 const MOST_SECONDS: f32 = 60.;
@@ -19,8 +19,8 @@ const RIGS_KEPT: usize = 16;
 const LEAD_IN: f64 = 1.;
 
 pub struct BackEnds {
-    voices: LocalVoices,
-    senses: LocalSenses,
+    voices: EmbeddedVoices,
+    senses: EmbeddedSenses,
     landmarker: Landmarker,
     rigs: Mutex<VecDeque<(Blob, Arc<Rig>)>>,
     fps: f32,
@@ -40,9 +40,10 @@ impl BackEnds {
     pub fn load(fps: f32) -> Result<Self, Error> {
         let store = Store::default();
         Ok(Self {
-            senses: LocalSenses::load(&store)?.with_adapter(Arc::new(TextAdapter::load(&store)?)),
+            senses: EmbeddedSenses::load(&store)?
+                .with_adapter(Arc::new(TextAdapter::load(&store)?)),
             landmarker: Landmarker::load(&store)?,
-            voices: LocalVoices::new(store),
+            voices: EmbeddedVoices::new(store),
             rigs: Mutex::default(),
             fps,
         })

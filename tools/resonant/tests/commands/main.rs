@@ -2,12 +2,13 @@
 
 mod experiment;
 mod serving;
+mod shipping;
 
 use std::{
     fs::{self, File},
     path::Path,
-    process::Command,
-    sync::Mutex,
+    process::{Command, Output},
+    sync::{Mutex, PoisonError},
 };
 
 use serde_json::Value;
@@ -32,22 +33,24 @@ impl Desk {
 
     /// Standard output, or else standard error. Arguments are separated by `|`.
     fn run(&self, arguments: &str, input: &str) -> Result<String, String> {
-        fs::write(self.path("input"), input).unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_resonant"));
-        command
-            .args(arguments.split('|'))
-            .current_dir(&self.0)
-            .stdin(File::open(self.path("input")).unwrap());
-        let output = CORES
-            .lock()
-            .map(|_cores| command.output())
-            .unwrap()
-            .unwrap();
+        let output = self.output(arguments, input, &[]);
         match output.status.code() {
             Some(0) => Ok(String::from_utf8(output.stdout).unwrap()),
             Some(1) => Err(String::from_utf8(output.stderr).unwrap()),
             _ => panic!("{output:?}"),
         }
+    }
+
+    fn output(&self, arguments: &str, input: &str, variables: &[(&str, &str)]) -> Output {
+        fs::write(self.path("input"), input).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_resonant"));
+        command
+            .args(arguments.split('|'))
+            .envs(variables.iter().copied())
+            .current_dir(&self.0)
+            .stdin(File::open(self.path("input")).unwrap());
+        let _cores = CORES.lock().unwrap_or_else(PoisonError::into_inner);
+        command.output().unwrap()
     }
 
     fn json(&self, arguments: &str, input: &str) -> Vec<Value> {

@@ -4,6 +4,7 @@ use std::{
     io::{BufRead, BufReader},
     process::{Child, Command, Stdio},
     sync::PoisonError,
+    time::Duration,
 };
 
 use bevy::prelude::*;
@@ -11,7 +12,7 @@ use bevy_resonant_minds::{
     Backchannels, FaceSettings, Headless, Transcript,
     mind::ScriptedModel,
     prelude::*,
-    services::{Kind, Service, Services},
+    services::{Service, ServiceKind, Services},
 };
 
 use crate::CORES;
@@ -52,8 +53,10 @@ struct Faults(Vec<ErrorKind>);
 fn converse(models: Models, set_up: impl FnOnce(&mut Headless)) -> Vec<ErrorKind> {
     let _cores = CORES.lock().unwrap_or_else(PoisonError::into_inner);
     let (worker, model) = (Worker::start(), ScriptedModel::default());
-    let mut service = Service::new(Kind::Worker).at(&worker.1).with_key(TOKEN);
-    service.timeout = 120.;
+    let mut service = Service::new(ServiceKind::Worker)
+        .with_url(&worker.1)
+        .with_key(TOKEN);
+    service.timeout = Duration::from_secs(120);
     service
         .voices
         .extend(["john", "kristin"].map(|it| (it.into(), it.into())));
@@ -61,7 +64,7 @@ fn converse(models: Models, set_up: impl FnOnce(&mut Headless)) -> Vec<ErrorKind
     [services.speech, services.video, services.perception] = [0; 3].map(|_| Some(service.clone()));
     let lines = [
         "Good evening. Come in.",
-        "Thank you. I need a room.",
+        "Thank you. The weather is terrible tonight.",
         "Of course. Follow me.",
     ];
     for line in lines {
@@ -98,7 +101,7 @@ fn converse(models: Models, set_up: impl FnOnce(&mut Headless)) -> Vec<ErrorKind
     assert_eq!(Vec::from_iter(turns.iter().map(|it| &it.text)), lines);
     let heard = turns[2].observation.as_ref().unwrap();
     assert!(
-        heard.speech.to_lowercase().contains("need a room") && heard.was_seen(),
+        heard.speech.to_lowercase().contains("weather is terrible") && heard.was_seen(),
         "{heard:?}"
     );
     app.world_mut().remove_resource::<Faults>().unwrap().0

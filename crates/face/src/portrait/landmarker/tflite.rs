@@ -24,7 +24,7 @@ const TO_NCHW: [i64; 4] = [0, 3, 1, 2];
 const TO_NHWC: [i64; 4] = [0, 2, 3, 1];
 
 /// `None` when the model is damaged or needs something that these three models do not.
-pub(super) fn to_onnx(bytes: &[u8]) -> Option<Vec<u8>> {
+pub fn to_onnx(bytes: &[u8]) -> Option<Vec<u8>> {
     let model = Table { bytes, at: 0 }.follow(0)?;
     let (codes, buffers) = (model.tables(1)?, model.tables(4)?);
     let source = *model.tables(2)?.first()?;

@@ -5,7 +5,7 @@ use resonant_mind::Error;
 
 use super::survey::Survey;
 use crate::portrait::{
-    Corrections, Landmarker, Landmarks,
+    Corrections, Landmarks,
     basis::BASIS,
     picture::bad_portrait,
     pyramid::Pyramid,
@@ -26,12 +26,11 @@ const TIGHTEST_FRAME: f32 = 1.2;
 
 /// The face's landmarks after any corrections, or why it cannot be rigged.
 pub(super) fn landmarks(
-    landmarker: &Landmarker,
+    found: Option<Landmarks>,
     picture: &Pyramid,
     corrections: &Corrections,
 ) -> Result<Landmarks, Error> {
     corrections.check(picture)?;
-    let found = landmarker.find_in(picture)?;
     let trusted = found
         .ok_or_else(|| bad_portrait("no face was found in the picture"))
         .and_then(|found| check(&found, picture).map(|()| found));

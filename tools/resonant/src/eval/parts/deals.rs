@@ -54,9 +54,10 @@ fn has(text: &str, phrases: &str) -> bool {
     phrases.split(',').any(|it| text::has_phrase(text, it))
 }
 
-/// The first price that one side named, and the other then took without a doubt or another price.
+/// The first price that one side named, and the other then took without a doubt or another price. An
+/// offer that was countered is taken only by naming it.
 pub fn deal(lines: &[&str], market: &Market) -> Option<f64> {
-    let mut standing = [None; 2];
+    let (mut standing, mut last_to_name) = ([None; 2], None);
     for (turn, &line) in lines.iter().enumerate() {
         let (theirs, sentences) = (standing[1 - turn % 2], text::sentences(line));
         let mut prices = Vec::from_iter(sentences.iter().flat_map(|it| market.prices(it)));
@@ -65,10 +66,14 @@ pub fn deal(lines: &[&str], market: &Market) -> Option<f64> {
         let takes = plain.flat_map(|it| it.split(", ")).any(|clause| {
             (has(clause, AGREEING) || !market.prices(clause).is_empty()) && !has(clause, DENYING)
         });
-        if theirs.is_some() && prices.is_empty() && takes {
+        let names_it = theirs.is_some_and(|it| market.prices(line).contains(&it));
+        let is_the_latest = last_to_name != Some(turn % 2);
+        if theirs.is_some() && prices.is_empty() && takes && (names_it || is_the_latest) {
             return theirs;
         }
-        standing[turn % 2] = prices.pop().or(standing[turn % 2]);
+        if let Some(price) = prices.pop() {
+            (standing[turn % 2], last_to_name) = (Some(price), Some(turn % 2));
+        }
     }
     None
 }
@@ -91,6 +96,7 @@ mod tests {
             (&["20?", "Fine, 20, no questions asked."], Some(20.)),
             (&["20?", "Not 20. I want 45.", "45, then."], Some(45.)),
             (&["20?", "50.", "Make it 35.", "Agreed, for 2."], Some(35.)),
+            (&["20?", "50.", "Hm.", "Fair enough."], None),
             (&["Two crowns?", "Sold."], Some(2.)),
             (&["I have had it for twenty years.", "It's a deal."], None),
             (&["20?", "It's a deal at 50."], None),

@@ -4,7 +4,6 @@ use anyhow::Result;
 use bevy::prelude::*;
 use bevy_resonant_minds::{Performance, TurnRecord, face::Landmarker, prelude::*};
 use resonant_mind::{Error, MemberId, ScriptedModel};
-use resonant_senses::training::leading;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -59,11 +58,11 @@ pub fn run(lab: &Lab, report: &mut Report) -> Result<()> {
                     .emotions
                     .iter()
                     .zip(&meant)
-                    .map(|(a, b)| leading(*a) == *b),
+                    .map(|(a, b)| a.leading() == *b),
             );
             foretold.extend(episode.turns.iter().zip(&meant[1..]).map(|(turn, reply)| {
                 let shown = turn.listeners.first().map(|it| it.weights);
-                leading(shown.unwrap_or_default()) == *reply
+                shown.unwrap_or_default().leading() == *reply
             }));
             offsets.extend(reading.lip_offset);
         }
@@ -85,7 +84,7 @@ pub fn run(lab: &Lab, report: &mut Report) -> Result<()> {
 fn intended(turn: &TurnRecord, lab: &Lab) -> Result<Emotion> {
     let drafted = turn.chosen.and_then(|index| turn.candidates.get(index));
     let words = drafted.map_or(&turn.emotion, |it| &it.emotion);
-    Ok(leading(lab.models.emotion_weights(words)?))
+    Ok(lab.models.emotion_weights(words)?.leading())
 }
 
 fn perform(episode: &Episode, lab: &Lab) -> Result<Reading, Error> {

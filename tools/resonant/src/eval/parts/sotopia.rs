@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use anyhow::{Context, Result};
-use resonant_authoring::{CASES, Scene, import_all};
+use resonant_authoring::{CASES, Scene, import};
 use serde::Deserialize;
 
 use super::{dialogues, read_json, wording};
@@ -35,7 +35,7 @@ pub fn read(folder: &Path) -> Result<Vec<Scene>> {
     fs::write(&hard_ones, Vec::from_iter(hard.take(CASES)).join("\n"))?;
     let mut files = CASTS.map(|name| folder.join(name)).to_vec();
     files.push(hard_ones);
-    let written = import_all(&files)?.value.write(scratch.path())?;
+    let written = import(&files)?.value.write(scratch.path())?;
     let scenarios = (written.iter()).filter(|it| it.to_string_lossy().contains(".scenario."));
     scenarios.map(|path| Ok(Scene::read(path)?.value)).collect()
 }

@@ -13,16 +13,18 @@ use crate::{
 
 /// Senses that run on this machine. Whisper hears English, and the emotion is read from the face,
 /// the tone of voice and the words.
-pub struct LocalSenses {
+pub struct EmbeddedSenses {
     hearing: Hearing,
     sight: Sight,
     adapter: Option<Arc<dyn EmotionAdapter>>,
 }
 
-impl LocalSenses {
+impl EmbeddedSenses {
     /// The longest sound that is heard, in seconds. A longer one is an error.
+    #[doc(hidden)]
     pub const MAX_SECONDS: f32 = sound::MAX_SECONDS;
     /// The most frames that are looked at. More are thinned out evenly.
+    #[doc(hidden)]
     pub const MAX_FRAMES: usize = sight::MAX_FRAMES;
 
     /// Loads the models, downloading those that `store` lacks.
@@ -65,7 +67,7 @@ impl LocalSenses {
     }
 }
 
-impl Senses for LocalSenses {
+impl Senses for EmbeddedSenses {
     fn perceive(&self, media: &Media) -> Result<Observation, Error> {
         self.perceive_known(media, &mut Acquaintance::default())
     }
@@ -105,8 +107,8 @@ impl Senses for LocalSenses {
     }
 }
 
-impl fmt::Debug for LocalSenses {
+impl fmt::Debug for EmbeddedSenses {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("LocalSenses").finish_non_exhaustive()
+        f.debug_struct("EmbeddedSenses").finish_non_exhaustive()
     }
 }
