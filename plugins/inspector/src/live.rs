@@ -9,7 +9,10 @@ use bevy::{
 use bevy_resonant_minds::prelude::*;
 use resonant_authoring::Document;
 
-use crate::shelf::{Draft, DraftId, Shelf};
+use crate::{
+    edit::path_from,
+    shelf::{Draft, DraftId, Shelf},
+};
 
 /// Each change may rig a face and warm a model, so it waits for a pause in the typing.
 const SECONDS_TO_SETTLE: f64 = 0.4;
@@ -63,11 +66,12 @@ impl Live {
         }
 
         let mut persona = Persona::clone(world.resource::<Assets<PersonaAsset>>().get(handle)?);
+        let folder = shelf.usual_folder();
         // A portrait that was named in code starts from the working folder.
         if let Some(portrait) = persona.portrait_path().filter(|_| handle.path().is_none()) {
-            persona.portrait = Some(path::absolute(portrait).ok()?.display().to_string());
+            persona.portrait = Some(path_from(&folder, &path::absolute(portrait).ok()?));
         }
-        let id = shelf.add(Draft::new(persona, shelf.usual_folder()));
+        let id = shelf.add(Draft::new(persona, folder));
         self.link(id, &shelf.drafts[&id]).source = Some(handle.id());
         Some(id)
     }

@@ -83,13 +83,16 @@ fn a_new_persona_and_a_duplicate_get_files_named_after_them() {
 #[test]
 fn a_persona_from_code_can_be_edited_and_given_a_file() {
     let mut studio = Studio::with(&[]);
-    let agent = studio.ui.state_mut().spawn_agent(Persona::named("Bex"), ());
+    let mut bex = Persona::named("Bex");
+    bex.portrait = Some(studio.path("faces/bex.png").display().to_string());
+    let agent = studio.ui.state_mut().spawn_agent(bex, ());
     studio.settle();
     studio.fill("Name", "Rebecca");
     studio.click("Save");
 
     assert_eq!(studio.world().get::<Member>(agent).unwrap().name, "Rebecca");
-    assert!(studio.path("personas/rebecca.persona.ron").exists());
+    let file = studio.read("personas/rebecca.persona.ron");
+    assert!(file.contains(r#""../faces/bex.png""#), "{file}");
 }
 
 #[test]
