@@ -78,7 +78,7 @@ impl From<ServerModel> for ModelChoice {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EmbeddedModel {
-    /// A preset (`default`, `quality`, `small` or `tiny`), a GGUF file's path, or `hf:owner/repo/file.gguf`.
+    /// One of [`Self::PRESETS`], a GGUF file's path, or `hf:owner/repo/file.gguf`.
     pub name: String,
     /// The tokens that are cached, over all agents. No prompt can be longer.
     pub context_tokens: u32,
@@ -89,6 +89,9 @@ pub struct EmbeddedModel {
 }
 
 impl EmbeddedModel {
+    /// The models that go by a short name. A later release may add to them.
+    pub const PRESETS: &[&str] = &["default", "quality", "small", "tiny"];
+
     /// The model that `name` names; see [`EmbeddedModel::name`].
     pub fn new(name: impl Into<String>) -> Self {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);

@@ -12,8 +12,6 @@ use crate::{
     widgets::{GOOD, section},
 };
 
-const PRESETS: [&str; 4] = ["default", "quality", "small", "tiny"];
-
 #[derive(Default)]
 pub(crate) struct ModelSettings {
     /// The choice that the fields were filled in from.
@@ -129,7 +127,7 @@ impl Fields {
             );
             ui.label("Presets");
             ui.horizontal(|ui| {
-                for preset in PRESETS {
+                for &preset in EmbeddedModel::PRESETS {
                     ui.selectable_value(&mut self.embedded, preset.into(), preset);
                 }
             });
@@ -162,7 +160,7 @@ impl Default for Fields {
     fn default() -> Self {
         Self {
             is_server: false,
-            embedded: PRESETS[0].into(),
+            embedded: EmbeddedModel::default().name,
             url: "http://localhost:11434/v1".into(),
             model: default(),
             key: default(),

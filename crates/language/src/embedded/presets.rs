@@ -6,9 +6,10 @@ use resonant_mind::{Error, ErrorKind};
 use resonant_store::Store;
 
 use super::{convert, gguf::Precision};
+use crate::EmbeddedModel;
 
-/// Each preset's name, its model in the manifest, and the precision that it runs at.
-const PRESETS: [(&str, &str, Precision); 3] = [
+/// A preset's name, its model in the manifest, and the precision that it runs at.
+const CONVERTED: [(&str, &str, Precision); 3] = [
     ("default", "smollm2-1.7b", Precision::Q4),
     ("small", "smollm2-360m", Precision::Q8),
     ("tiny", "smollm2-135m", Precision::Q8),
@@ -18,7 +19,7 @@ const PRESETS: [(&str, &str, Precision); 3] = [
 const QUALITY: &str = "hf:Qwen/Qwen3-8B-GGUF/Qwen3-8B-Q4_K_M.gguf";
 
 pub(crate) fn locate(name: &str, store: &Store) -> Result<PathBuf, Error> {
-    if let Some(&(_, id, precision)) = PRESETS.iter().find(|(preset, ..)| *preset == name) {
+    if let Some(&(_, id, precision)) = CONVERTED.iter().find(|(preset, ..)| *preset == name) {
         const FILE: &str = "model.gguf";
         let folder = store.fetch_converted(id, precision.name(), |sources, out, report| {
             convert::to_gguf(sources, &out.join(FILE), precision, report)
@@ -37,7 +38,8 @@ pub(crate) fn locate(name: &str, store: &Store) -> Result<PathBuf, Error> {
         None => Err(Error::new(
             ErrorKind::ModelMissing,
             format!(
-                "the model {name} is not a file, a preset (default, quality, small, tiny) or hf:owner/repo/file.gguf"
+                "the model {name} is not a file, a preset ({}) or hf:owner/repo/file.gguf",
+                EmbeddedModel::PRESETS.join(", ")
             ),
         )),
     }
