@@ -27,7 +27,7 @@ pub struct Eval {
     /// The folder for results.json, report.html and the cache. Run again with the same one to resume
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The Persona-Scenario set
+    /// The Persona-Scenario set, which is in the repository
     #[arg(long, value_name = "DIR", default_value = "assets/set")]
     set: PathBuf,
     /// Scenarios to play in place of the drawn cases, such as those from `resonant generate cases`

@@ -85,7 +85,10 @@ impl Plan {
     pub fn read(options: &Eval) -> Result<Self> {
         let (size, is_test) = (options.size(), options.seed == TEST_SEED);
         let scenarios = options.set.join("scenarios");
-        let mut set = warned(Scene::read_folder(&scenarios).context("cannot read the --set")?);
+        let mut set = warned(
+            Scene::read_folder(&scenarios)
+                .context("--set must name the repository's assets/set, or a folder like it")?,
+        );
         let draw = |scenes: &[Scene], count| draw_cases(scenes, count, options.seed);
         let mut haggles = set.clone();
         haggles.retain(negotiations::has_limits);
