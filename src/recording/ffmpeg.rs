@@ -4,15 +4,16 @@ use std::{
     fs,
     io::{self, Write},
     path::Path,
-    process::{Command, Stdio},
+    process::Stdio,
 };
 
 use resonant_mind::{Audio, Error, ErrorKind};
+use resonant_store::windowless;
 
 use super::FRAMES_A_SECOND;
 
 pub(super) fn check() -> Result<(), Error> {
-    let version = Command::new("ffmpeg").arg("-version").output();
+    let version = windowless("ffmpeg").arg("-version").output();
     version
         .map(drop)
         .map_err(ErrorKind::Io.about("saving a video needs the ffmpeg program"))
@@ -35,7 +36,7 @@ pub(super) fn encode(
             .flat_map(|sample| sample.to_le_bytes())
             .collect();
         fs::write(scratch.path().join("sound"), samples)?;
-        let mut ffmpeg = Command::new("ffmpeg")
+        let mut ffmpeg = windowless("ffmpeg")
             .current_dir(&scratch)
             .args(["-v", "error", "-f", "rawvideo", "-pix_fmt", "rgba"])
             .args([

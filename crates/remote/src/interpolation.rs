@@ -2,10 +2,12 @@
 
 use std::{
     fs, io,
-    process::{Command, Stdio},
+    process::Stdio,
     thread,
     time::{Duration, Instant},
 };
+
+use resonant_store::windowless;
 
 use crate::protocol::{Blob, Filmed};
 
@@ -37,7 +39,7 @@ fn interpolate(filmed: &Filmed, deadline: Instant) -> io::Result<Vec<Blob>> {
     let count = (filmed.frames.len() as f32 * FPS / filmed.fps).round() as usize;
     // The filter needs frames past the last that it gives.
     let filter = format!("tpad=stop=3:stop_mode=clone,minterpolate=fps={FPS}:scd=none");
-    let mut ffmpeg = Command::new("ffmpeg")
+    let mut ffmpeg = windowless("ffmpeg")
         .current_dir(&folder)
         .args(["-v", "quiet", "-framerate", &filmed.fps.to_string()])
         .args([

@@ -9,11 +9,13 @@ mod manifest;
 mod npm;
 #[cfg(feature = "onnx")]
 mod onnx;
+mod program;
 mod progress;
 mod store;
 mod wheel;
 
 #[cfg(feature = "onnx")]
 pub use onnx::protobuf_field;
+pub use program::windowless;
 pub use progress::{InstallStep, Progress};
 pub use store::Store;

@@ -4,17 +4,19 @@ use std::{
     fs::File,
     io,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Stdio,
 };
 
 use flate2::read::GzDecoder;
 use resonant_mind::{Error, ErrorKind};
 
+use crate::windowless;
+
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 pub(crate) fn download(package: &str, folder: &Path) -> Result<PathBuf, Error> {
     let pack = || {
-        let output = Command::new(NPM)
+        let output = windowless(NPM)
             .args(["pack", "--loglevel=error", "--ignore-scripts", package])
             .current_dir(folder)
             .stdin(Stdio::null())

@@ -6,11 +6,13 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Stdio,
 };
 
 use resonant_mind::{Error, ErrorKind};
 use zip::ZipArchive;
+
+use crate::windowless;
 
 const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
@@ -21,7 +23,7 @@ pub(crate) fn download(requirement: &str, platform: &str, folder: &Path) -> Resu
         Error::new(ErrorKind::ModelMissing, message)
     };
     // Naming the Python version and the platform gets the pinned file on any machine.
-    let output = Command::new(PYTHON)
+    let output = windowless(PYTHON)
         .args([
             "-m",
             "pip",

@@ -3,10 +3,11 @@
 use std::{
     io::{self, Write},
     path::Path,
-    process::{Command, Stdio},
+    process::Stdio,
 };
 
 use resonant_mind::{Error, ErrorKind};
+use resonant_store::windowless;
 
 use crate::dictionary::{MAX_SYMBOLS, PAUSES, SENTENCE_ENDS};
 
@@ -52,7 +53,7 @@ pub(super) fn sentences(program: &Path, language: &str, text: &str) -> Result<Ve
 }
 
 fn phonemise(program: &Path, language: &str, text: &str) -> io::Result<String> {
-    let mut espeak = Command::new(program)
+    let mut espeak = windowless(program)
         .args(["-q", "--ipa", "-b", "1", "--stdin", "-v", language])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
