@@ -114,8 +114,10 @@ impl Writer {
         });
         let best = allowed.clone().max_by(|a, b| a.1.total_cmp(b.1));
         let (likeliest, &top) = best.unwrap_or((LlamaToken(0), &0.));
-        // Chance and penalties choose among words. Within one, they would only misspell it.
-        let is_mid_word = !self.bytes.is_empty()
+        // Chance and penalties choose among words. Within one, they would only misspell it. Digits are
+        // choices too: the likeliest at each step would make most ratings 0, 10 or 100.
+        let is_mid_word = !matches!(shape, Shape::Integer | Shape::Number)
+            && !self.bytes.is_empty()
             && (vocabulary.piece(likeliest).first()).is_some_and(u8::is_ascii_alphanumeric);
         let mut token = likeliest;
         if !is_mid_word {
@@ -144,7 +146,7 @@ fn leads_to(shape: &Shape, written: &[u8], piece: &[u8]) -> bool {
     !piece.is_empty()
         && match shape {
             Shape::OneOf(options) => options.iter().any(|it| it.as_bytes().starts_with(start)),
-            _ => is_value_of(shape, &[start, b"0"].concat()) && !start.starts_with(b" "),
+            _ => is_value_of(shape, &[start, b"0"].concat()) && start.trim_ascii() == start,
         }
 }
 

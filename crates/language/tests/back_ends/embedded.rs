@@ -1,4 +1,7 @@
-use std::sync::{Arc, LazyLock, Mutex};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, LazyLock, Mutex},
+};
 
 use futures_util::FutureExt;
 use resonant_language::{EmbeddedModel, ModelChoice};
@@ -232,6 +235,21 @@ async fn a_value_keeps_to_its_shape() {
     assert!(["teal", "mauve"].contains(&values[0].trim()), "{values:?}");
     assert!(values[1].trim().parse::<i64>().is_ok(), "{values:?}");
     assert_eq!(values[2].trim().parse().map(f64::floor), Ok(365.));
+}
+
+#[tokio::test]
+async fn a_number_is_sampled_on_the_line_of_its_stem() {
+    let mut first_digits = BTreeSet::new();
+    for seed in 0..16 {
+        let mut call = call("Rate the film.");
+        (call.temperature, call.seed) = (1., seed);
+        let fields = vec![field("a", "Plot, out of 100:").shaped(Shape::Integer)];
+        let value = TINY.fill(call, fields).await.unwrap().remove(0);
+        let digits = value.strip_prefix(' ').unwrap_or(&value);
+        assert!(digits.parse::<i64>().is_ok(), "{value:?}");
+        first_digits.insert(digits.chars().next());
+    }
+    assert!(first_digits.len() >= 3, "{first_digits:?}");
 }
 
 #[tokio::test]
