@@ -24,7 +24,7 @@ use bevy_resonant_minds::{Deadline, Face, prelude::*};
 use self::{
     flaky::{Flaky, PANIC},
     gauges::Gauges,
-    town::Town,
+    town::{Tally, Town},
 };
 
 const READINGS: u32 = 10;
@@ -81,7 +81,7 @@ fn real(minutes: u32) -> Result {
 
 /// It quits at moments all through a first turn: loading, reading a long prompt, writing, speaking.
 fn quit() -> Result {
-    for seconds in [0.2, 0.7, 1.5, 3., 5., 7., 10., 13., 16., 20.] {
+    for seconds in [0.2, 0.7, 1.5, 3., 6., 10., 15., 20., 25., 35.] {
         let mut town = Town::new(Models::default(), 1, |mut agent| {
             agent.insert(Perception::Media);
         });
@@ -89,10 +89,10 @@ fn quit() -> Result {
         while start.elapsed().as_secs_f64() < seconds {
             town.play_a_frame();
         }
-        let (turns, start) = (town.turns(), Instant::now());
+        let (sentences, start) = (town.world().resource::<Tally>().sentences, Instant::now());
         drop(town);
         let took = start.elapsed().as_secs_f64();
-        println!("Quitting at {seconds} s, after {turns} turns, took {took:.2} s");
+        println!("Quitting at {seconds} s, after {sentences} sentences, took {took:.2} s");
     }
     Ok(())
 }
