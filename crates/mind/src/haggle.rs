@@ -29,7 +29,7 @@ pub(crate) struct Haggle {
     pub last_named: Option<f64>,
     /// Its own last price, if the partner has just agreed to it.
     pub agreed: Option<f64>,
-    /// Whether a deal was struck, and the partner has not just made another offer.
+    /// Whether a deal was struck, and the partner has not just asked for a better one.
     pub is_settled: bool,
 }
 
@@ -38,20 +38,20 @@ impl Haggle {
         let (goal, limit) = view.limited_goal()?;
         let wish = (text::numbers(&goal).into_iter()).find(|&it| limit.allows(it));
         let heard = view.history.unanswered().map_or("", |(_, it)| &it.speech);
-        let offer = bargain.offers(heard).pop();
 
         let lines = view.history.recollections();
         let lines = &lines[lines.len().saturating_sub(MOST_LINES)..];
-        let is_deal = |at: usize| match &lines[at] {
-            Recollection::Said { line, .. } => {
-                let terms = bargain.terms(&lines[..at], &line.text);
-                bargain.is_accepted_by(&line.text) && terms.iter().any(|&it| limit.allows(it))
+        let deal = |at: usize| match &lines[at] {
+            Recollection::Said { line, .. } if bargain.is_accepted_by(&line.text) => {
+                let mut terms = bargain.terms(&lines[..at], &line.text).into_iter();
+                Some((terms.find(|&it| limit.allows(it))?, &lines[at + 1..]))
             }
-            Recollection::Heard { .. } => false,
+            _ => None,
         };
-        let since_deal = (0..lines.len())
-            .rfind(|&at| is_deal(at))
-            .map(|at| &lines[at + 1..]);
+        let (struck, since_deal) = (0..lines.len()).rev().find_map(deal).unzip();
+        // "Nine it is, then" does not reopen a deal at nine.
+        let is_new = |&offer: &f64| struck.is_none_or(|it| !limit.at(it).allows(offer));
+        let offer = bargain.offers(heard).pop().filter(is_new);
         let own = since_deal.unwrap_or(lines).iter();
         let own = own.filter(|line| matches!(line, Recollection::Said { .. }));
         let named = own.filter_map(|line| bargain.offers(line.words()).pop());
@@ -78,9 +78,10 @@ impl Haggle {
         let is_settled = since_deal.is_some() && offer.is_none();
         let price = wish.filter(|_| !is_settled).map(|wish| {
             let price = between(wish, limit.number(), ground);
-            // It does not go back on a price that it has named.
+            // It does not go back on a price that it has named or taken.
             let is_softer = |last: &f64| limit.at(*last).allows(price);
-            named.last().copied().filter(is_softer).unwrap_or(price)
+            let last = named.last().copied().or(struck);
+            last.filter(is_softer).unwrap_or(price)
         });
         let is_worth_taking = |offer| {
             let is_time = view.closing || named.len() > usize::from(agreeableness < HARD);
@@ -158,6 +159,20 @@ mod tests {
             None
         );
         assert!(after("Sell it. [at least 8]", &["Nine?"], false).accepts);
+    }
+
+    #[test]
+    fn a_deal_stands() {
+        let sell = "Sell it for 100 crowns. [at least 60]";
+        let buy = "Buy it for 20. [at most 90]";
+        for (goal, no_worse, worse) in [(sell, "75, then.", "65?"), (buy, "65, then.", "75?")] {
+            for line in ["Good, 70 it is.", no_worse] {
+                let haggle = after(goal, &["70?", "Deal.", line], false);
+                assert!(haggle.is_settled && haggle.price.is_none(), "{line}");
+            }
+            let haggle = after(goal, &["70?", "Deal.", worse], false);
+            assert_eq!((haggle.accepts, haggle.price), (false, Some(70.)));
+        }
     }
 
     #[test]
