@@ -42,6 +42,10 @@ fn a_bundle_runs_offline_and_the_doctor_finds_what_harms_it() {
     for named in ["SmolLM2", "onnxruntime", "Apache License"] {
         assert!(notices.contains(named), "{named}");
     }
+    let runtime =
+        fs::read(desk.entry(desk.entry("shipped", "onnxruntime"), "onnxruntime.")).unwrap();
+    let has_telemetry = String::from_utf8_lossy(&runtime).contains("events.data.microsoft.com");
+    assert!(!has_telemetry, "a game must not report on its players");
     let rig = desk.entry("shipped/rigs", "512x512");
     assert_eq!(desk.read(rig.to_str().unwrap())["version"], 1);
     for command in [
