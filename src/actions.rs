@@ -1,16 +1,14 @@
 //! Deeds as a game's own Rust types.
 
 use bevy::prelude::*;
-use resonant_mind::{Action, Deed, Error, Refusal};
+use resonant_mind::{Action, Deal, Deed, Error, Line};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
 
 use crate::failure::ReportExt;
 
 /// What an agent may do as it speaks. Each action is a struct of text, numbers, booleans and enums
-/// without data, whose doc comments the model reads. A number is always one that was said aloud.
-///
-/// An agent with actions starts no sentence before its whole line is decided.
+/// without data, whose doc comments the model reads. The agent chooses its deed before it words its line.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -36,7 +34,8 @@ use crate::failure::ReportExt;
 ///         });
 /// }
 /// ```
-#[derive(Clone, Component, Debug, Default)]
+#[derive(Clone, Component, Debug, Default, Reflect)]
+#[reflect(opaque, Component, Debug, Default)]
 pub struct Actions {
     kinds: Vec<Kind>,
     faults: Vec<Error>,
@@ -52,6 +51,7 @@ struct Kind {
 
 impl Actions {
     /// Adds `A`. If it needs a number, such as a price, the partner must have offered or accepted that.
+    /// Where a goal has a limit, it goes with the [`Deal`], at the deal's price.
     /// A type of another shape raises [`Failed`](crate::events::Failed), and is left out.
     #[must_use]
     pub fn with<A: DeserializeOwned + JsonSchema + Send + Sync + 'static>(self) -> Self {
@@ -90,7 +90,7 @@ impl Actions {
     }
 }
 
-/// An agent has chosen a line that does `A`, and has not said a word of it yet.
+/// An agent means to do `A`, or to close a [`Deal`], and has not drafted a word of its line yet.
 #[derive(Debug, EntityEvent)]
 pub struct Intends<A: Send + Sync + 'static> {
     /// The agent.
@@ -101,13 +101,13 @@ pub struct Intends<A: Send + Sync + 'static> {
 }
 
 impl<A: Send + Sync + 'static> Intends<A> {
-    /// Has the agent drop that line and turn the matter down instead. It may give your `reason`.
+    /// Has the agent turn the matter down instead. It may give your `reason`.
     pub fn refuse(&mut self, reason: impl Into<String>) {
         self.refusal = Some(reason.into());
     }
 }
 
-/// An agent has spoken a line that does `A` to its end. Now the game makes it so.
+/// An agent has spoken a line that does `A`, or closes a [`Deal`], to its end. Now the game makes it so.
 #[derive(Debug, EntityEvent)]
 #[non_exhaustive]
 pub struct Acted<A: Send + Sync + 'static> {
@@ -117,19 +117,29 @@ pub struct Acted<A: Send + Sync + 'static> {
     pub action: A,
 }
 
-/// Asks the game whether `agent` may do `deed`.
-pub(crate) fn vet(world: &mut World, agent: Entity, deed: &Deed) -> Option<Refusal> {
-    let Some(kind) = kind_of(world, agent, deed) else {
-        // The game took the action away while the agent was thinking.
-        let action = Action::from_schema(&deed.name, &serde_json::json!({ "type": "null" }));
-        return Some(Refusal::new(action.ok()?, ""));
-    };
-    (kind.intend)(world, agent, deed).map(|reason| Refusal::new(kind.action, reason))
+/// Asks the game whether `agent` may do what `line` does. Gives its reason, if it refuses.
+pub(crate) fn vet(world: &mut World, agent: Entity, line: &Line) -> Option<String> {
+    let deal = line.deal.clone();
+    deal.and_then(|deal| ask::<Deal>(world, agent, deal))
+        .or_else(|| {
+            let deed = line.deed.as_ref()?;
+            // The game may have taken the action away while the agent was thinking.
+            kind_of(world, agent, deed)
+                .map_or(Some(String::new()), |it| (it.intend)(world, agent, deed))
+        })
 }
 
-pub(crate) fn carry_out(world: &mut World, agent: Entity, deed: &Deed) {
-    if let Some(kind) = kind_of(world, agent, deed) {
-        (kind.act)(world, agent, deed);
+pub(crate) fn carry_out(world: &mut World, entity: Entity, line: &Line) {
+    // An observer of the deal may take the action away.
+    let kind = line
+        .deed
+        .as_ref()
+        .and_then(|deed| kind_of(world, entity, deed));
+    if let Some(action) = line.deal.clone() {
+        world.trigger(Acted { entity, action });
+    }
+    if let Some((kind, deed)) = kind.zip(line.deed.as_ref()) {
+        (kind.act)(world, entity, deed);
     }
 }
 
@@ -153,9 +163,10 @@ fn intend<A: DeserializeOwned + Send + Sync + 'static>(
     entity: Entity,
     deed: &Deed,
 ) -> Option<String> {
-    let Ok(action) = A::deserialize(&deed.arguments) else {
-        return Some(String::new());
-    };
+    A::deserialize(&deed.arguments).map_or(Some(String::new()), |action| ask(world, entity, action))
+}
+
+fn ask<A: Send + Sync + 'static>(world: &mut World, entity: Entity, action: A) -> Option<String> {
     let mut intent = Intends {
         entity,
         action,

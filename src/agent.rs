@@ -4,21 +4,15 @@ use bevy::prelude::*;
 use resonant_mind::{Bdie, History, Identity, MemberId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Animation, Feelings, News, Perception, PersonaAsset, Reasoning, Secrets};
+use crate::{Feelings, News, PersonaAsset, Secrets};
 
 /// A character with a mind. Put it [`InConversation`](crate::InConversation) and it talks.
-#[derive(Clone, Component, Debug)]
-#[require(
-    Goals,
-    Memory,
-    TheoryOfMind,
-    Feelings,
-    Secrets,
-    News,
-    Reasoning,
-    Perception,
-    Animation
-)]
+///
+/// The plugin also has it require [`Perception`](crate::Perception), [`Reasoning`](crate::Reasoning)
+/// and [`Animation`](crate::Animation).
+#[derive(Clone, Component, Debug, Reflect)]
+#[reflect(Component)]
+#[require(Goals, Memory, TheoryOfMind, Feelings, Secrets, News)]
 #[non_exhaustive]
 pub struct Agent {
     /// Who it is. Changes apply from its next turn.
@@ -34,7 +28,8 @@ impl Agent {
 
 /// A member of a conversation whose lines the game supplies, through
 /// [`say`](crate::DialogueCommandsExt::say).
-#[derive(Clone, Component, Debug)]
+#[derive(Clone, Component, Debug, Reflect)]
+#[reflect(Component)]
 #[non_exhaustive]
 pub struct Player {
     /// What agents call them.
@@ -51,18 +46,21 @@ impl Player {
 /// The id that others remember an [`Agent`] or a [`Player`] by. Without one, the id comes from the
 /// name, so give one to characters who share a name. An agent that has one keeps its mind while it
 /// is despawned.
-#[derive(Clone, Component, Debug)]
+#[derive(Clone, Component, Debug, Reflect)]
+#[reflect(opaque, Component, Debug)]
 pub struct StableId(pub MemberId);
 
 /// The id and the name of an [`Agent`] or a [`Player`]. It appears once the persona has loaded.
-#[derive(Clone, Component, Debug, Deref, PartialEq)]
+#[derive(Clone, Component, Debug, Deref, PartialEq, Reflect)]
+#[reflect(opaque, Component, Debug)]
 pub struct Member(pub(crate) Identity);
 
 /// What an agent wants now, besides its persona's own goals. No other agent sees these.
 ///
 /// A goal may end with a private limit, as in `Rent the room for 12 silver. [at least 8]`, or
-/// `[at most 8]`. The agent is told only whether an offer is enough.
-#[derive(Clone, Component, Debug, Default, Deref, DerefMut)]
+/// `[at most 8]`. Code then sets each price, and no prompt holds the limit.
+#[derive(Clone, Component, Debug, Default, Deref, DerefMut, Reflect)]
+#[reflect(Component, Default)]
 pub struct Goals(pub Vec<String>);
 
 impl From<&str> for Goals {
@@ -72,13 +70,17 @@ impl From<&str> for Goals {
 }
 
 /// What an agent has heard and said. It lasts from one conversation to the next.
-#[derive(Clone, Component, Debug, Default, Deref, DerefMut, Deserialize, PartialEq, Serialize)]
+#[derive(
+    Clone, Component, Debug, Default, Deref, DerefMut, Deserialize, PartialEq, Reflect, Serialize,
+)]
+#[reflect(opaque, Component, Debug, Default, Deserialize, Serialize)]
 #[serde(transparent)]
 pub struct Memory(History);
 
 /// An agent's latest estimate of each partner's mind. It changes only when an estimate does, so it
 /// works with [`Changed`].
-#[derive(Clone, Component, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Component, Debug, Default, Deserialize, PartialEq, Reflect, Serialize)]
+#[reflect(opaque, Component, Debug, Default, Deserialize, Serialize)]
 #[serde(transparent)]
 pub struct TheoryOfMind(pub(crate) BTreeMap<MemberId, Bdie>);
 

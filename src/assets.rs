@@ -9,7 +9,7 @@ use bevy::{
 use resonant_authoring::{Document, MAX_BYTES};
 use resonant_mind::{Error, ErrorKind, Persona, Scenario};
 
-use crate::casting::Picture;
+pub(crate) use self::picture::Picture;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_asset::<PersonaAsset>()

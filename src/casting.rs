@@ -1,16 +1,16 @@
 //! Gives each member an identity, and each agent a voice and a portrait.
 
-use std::{collections::BTreeMap, iter, path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, iter};
 
 use bevy::{
-    asset::{AssetLoadError, AssetLoadFailedEvent, AssetPath, LoadState},
+    asset::{AssetLoadError, AssetLoadFailedEvent, LoadState},
     platform::collections::{HashMap, HashSet},
     prelude::*,
 };
-use resonant_mind::{Error, ErrorKind, Identity, MemberId, derive_seed};
+use resonant_mind::{BigFive, Error, ErrorKind, Identity, MemberId};
 
 use crate::{
-    Agent, Animation, Member, Models, Perception, PersonaAsset, Player, StableId, bridge::Bridge,
+    Agent, Member, Models, PersonaAsset, Player, StableId, assets::Picture, bridge::Bridge,
     failure::ReportExt,
 };
 
@@ -32,29 +32,13 @@ const STOCK: [(&str, &[&str]); 10] = [
     ("P010", HIGHER_VOICES),
 ];
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Picture {
-    Stock(String),
-    File(PathBuf),
-    Loaded(Arc<LoadedPicture>),
-    Unreadable(Error),
-}
-
-/// A picture that came through the asset server.
-#[derive(Debug, Eq, PartialEq)]
-pub(crate) struct LoadedPicture {
-    pub path: AssetPath<'static>,
-    pub bytes: Vec<u8>,
-    /// The file beside it, if there is one.
-    pub corrections: Option<Result<Vec<u8>, Error>>,
-}
-
 /// How an agent sounds and looks.
 #[derive(Clone, Component, Debug)]
 pub(crate) struct Casting {
     pub voice: String,
     pub pronunciations: BTreeMap<String, String>,
     pub picture: Picture,
+    pub traits: BigFive,
 }
 
 pub(crate) fn seat(
@@ -64,7 +48,7 @@ pub(crate) fn seat(
     personas: Res<Assets<PersonaAsset>>,
     mut asset_events: MessageReader<AssetEvent<PersonaAsset>>,
     changed: Query<Entity, Or<(Changed<Agent>, (With<Agent>, Without<Member>))>>,
-    mut agents: Query<(Entity, &Agent, &Perception, &mut Animation)>,
+    agents: Query<(Entity, &Agent)>,
     players: Query<(Entity, &Player), Changed<Player>>,
     members: Query<(Entity, &Member)>,
     castings: Query<&Casting>,
@@ -122,20 +106,16 @@ pub(crate) fn seat(
         HashSet::new(),
     );
     for (entity, persona) in due {
-        let Ok((.., &perception, mut animation)) = agents.get_mut(entity) else {
-            continue;
-        };
         let member = identify(entity, &persona.name);
         let before = castings.get(entity).ok();
         before.iter().for_each(|before| uses.count(before, -1));
         let casting = choose(persona, &voices, &uses, before);
         uses.count(&casting, 1);
-        animation.take_character(derive_seed(0, &member.id), persona.traits);
-        to_warm.insert((casting.voice.clone(), perception));
+        to_warm.insert(casting.voice.clone());
         commands.entity(entity).try_insert((member, casting));
     }
-    for (voice, perception) in to_warm {
-        warm_up(&models, &bridge, voice, perception);
+    for voice in to_warm {
+        warm_up(&models, &bridge, voice);
     }
 }
 
@@ -196,6 +176,7 @@ fn choose(
         voice: voice.cloned().unwrap_or_default(),
         pronunciations: persona.pronunciations.clone(),
         picture,
+        traits: persona.traits,
     }
 }
 
@@ -204,18 +185,11 @@ fn suits(voice: &str, suited: &[&str]) -> bool {
     suited.iter().any(|start| voice.starts_with(start))
 }
 
-fn warm_up(models: &Models, bridge: &Bridge, name: String, perception: Perception) {
+fn warm_up(models: &Models, bridge: &Bridge, name: String) {
     models
         .emotion
         .iter()
         .for_each(|adapter| adapter.warm_up(bridge));
-    if let Some(senses) = models
-        .senses
-        .as_ref()
-        .filter(|_| perception == Perception::Media)
-    {
-        senses.warm_up(bridge);
-    }
     if let Some(voice) = models.voice.clone() {
         bridge.detach(move || drop(voice.prepare(&name)));
     }

@@ -2,12 +2,13 @@ use bevy::prelude::*;
 use resonant_mind::{Error, ErrorKind, Line};
 
 use crate::{
-    Ended, InConversation, Player,
+    Ended, InConversation, Player, commit,
     conversation::Floor,
     events::Failed,
     express::Playback,
     failure,
-    turn::{self, Approved, CurrentTurn, Turn, UnderReview},
+    reason::Forethought,
+    turn::{Approved, CurrentTurn, Turn, UnderReview},
 };
 
 /// Commands for the members of a conversation.
@@ -15,7 +16,8 @@ pub trait DialogueCommandsExt: sealed::Sealed {
     /// Has a player or an agent say `line`, once whoever has the floor is done. An agent performs it
     /// with its voice and face.
     ///
-    /// A line past [`Line::MAX_CHARS`], or one outside a running conversation, raises [`Failed`].
+    /// A line past [`Line::MAX_CHARS`], one outside a running conversation, or one from a member who
+    /// is neither, raises [`Failed`].
     fn say(&mut self, line: impl Into<Line>) -> &mut Self;
 
     /// Lets an agent with [`NeedsReview`](crate::NeedsReview) speak: the line that it proposed, or
@@ -76,7 +78,7 @@ impl DialogueCommandsExt for EntityWorldMut<'_> {
             let Some(mut floor) = world.get_mut::<Floor>(conversation) else {
                 return;
             };
-            (floor.is_held, floor.forethought) = (true, None);
+            floor.is_held = true;
             let mut queue = std::mem::take(&mut floor.queue);
             let is_player = |speaker| world.get::<Player>(speaker).is_some();
             queue.retain(|(speaker, _)| is_player(*speaker));
@@ -89,8 +91,9 @@ impl DialogueCommandsExt for EntityWorldMut<'_> {
             if let Some(mut floor) = world.get_mut::<Floor>(conversation) {
                 floor.queue = queue;
             }
+            world.entity_mut(conversation).remove::<Forethought>();
             turn.into_iter()
-                .for_each(|turn| turn::cut_short(world.entity_mut(turn)));
+                .for_each(|turn| commit::cut_short(world.entity_mut(turn)));
         });
         self
     }

@@ -10,18 +10,13 @@ use resonant_mind::{Line, Scenario};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::seating::Seating;
-use crate::{
-    Agent, Member,
-    perceive::Hearing,
-    reason::Forethought,
-    turn::{Approved, CurrentTurn, Turn, TurnIn},
-};
 
 /// A scene in which [`Members`] take turns to speak.
 ///
 /// Agents among themselves start at once, with the first who joined. Where there is a [`Player`](crate::Player),
 /// they wait for a line, unless [`Conversation::opener`] says otherwise.
-#[derive(Clone, Component, Debug)]
+#[derive(Clone, Component, Debug, Reflect)]
+#[reflect(Component)]
 #[require(Floor)]
 #[non_exhaustive]
 pub struct Conversation {
@@ -81,18 +76,21 @@ impl From<&Scenario> for Conversation {
     }
 }
 
-/// Puts an [`Agent`] or a [`Player`](crate::Player) in a [`Conversation`].
-#[derive(Clone, Component, Copy, Debug, Eq, PartialEq)]
+/// Puts an [`Agent`](crate::Agent) or a [`Player`](crate::Player) in a [`Conversation`].
+#[derive(Clone, Component, Copy, Debug, Eq, PartialEq, Reflect)]
+#[reflect(Component)]
 #[relationship(relationship_target = Members)]
 pub struct InConversation(pub Entity);
 
 /// Who is in a [`Conversation`], in the order that they joined.
-#[derive(Component, Debug, Default, Deref)]
+#[derive(Component, Debug, Default, Deref, Reflect)]
+#[reflect(Component, Default)]
 #[relationship_target(relationship = InConversation)]
 pub struct Members(Vec<Entity>);
 
 /// Marks a [`Conversation`] that is over. Remove it to carry on.
-#[derive(Clone, Component, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Component, Copy, Debug, Deserialize, Eq, PartialEq, Reflect, Serialize)]
+#[reflect(Component)]
 #[non_exhaustive]
 pub enum Ended {
     /// One of the last two took leave. From a larger company, they just go.
@@ -103,7 +101,8 @@ pub enum Ended {
 
 /// Marks a [`Conversation`] whose last turn failed. Remove it to try again; a new line, or new
 /// [`Models`](crate::Models), removes it too.
-#[derive(Clone, Component, Copy, Debug)]
+#[derive(Clone, Component, Copy, Debug, Reflect)]
+#[reflect(Component)]
 pub struct Stalled;
 
 /// Whose turn it is.
@@ -123,8 +122,8 @@ pub(crate) struct Floor {
     pub queue: VecDeque<(Entity, Line)>,
     /// Whether agents wait for a player, after an interruption.
     pub is_held: bool,
-    /// The answer to the last line, if it was begun early.
-    pub forethought: Option<Forethought>,
+    /// The agent who takes the next turn whatever the order, after a rewind.
+    pub again: Option<Entity>,
 }
 
 impl Floor {
@@ -135,47 +134,6 @@ impl Floor {
             last: self.last,
             spoke_at: self.spoke_at.clone(),
             ..default()
-        }
-    }
-}
-
-pub(crate) fn give_floor(
-    mut commands: Commands,
-    seating: Seating,
-    conversations: Query<
-        (Entity, &Conversation, &Members, &mut Floor, Has<Stalled>),
-        (Without<CurrentTurn>, Without<Ended>),
-    >,
-    busy: Query<(), Or<(With<Hearing>, (With<Agent>, Without<Member>))>>,
-) {
-    for (entity, conversation, members, mut floor, is_stalled) in conversations {
-        if members.iter().any(|member| busy.contains(member)) {
-            continue;
-        }
-        let present = seating.present(members);
-        let has_player = present.iter().any(|&member| seating.is_player(member));
-        let next = match floor.last {
-            _ if has_player && floor.is_held => None,
-            None if has_player => conversation.opener,
-            None => conversation.opener.or(present.first().copied()),
-            Some((speaker, expected)) => seating.after(members, &floor, speaker, expected),
-        };
-        let next = next.filter(|&next| !seating.is_player(next) && present.contains(&next));
-        // One who has only just been spawned is seated next frame.
-        floor.queue.retain(|(speaker, _)| members.contains(speaker));
-        let forethought = floor.forethought.take();
-
-        if let Some(&(speaker, _)) = floor.queue.front() {
-            if let Some((_, line)) = floor.queue.pop_front_if(|_| present.contains(&speaker)) {
-                let turn = Turn::new(speaker, &floor, present.len());
-                commands.spawn((turn, TurnIn(entity), Approved(line.into())));
-                commands.entity(entity).try_remove::<Stalled>();
-                floor.is_held = false;
-            }
-        } else if let Some(speaker) = next.filter(|_| !is_stalled && present.len() > 1) {
-            let mut turn = Turn::new(speaker, &floor, present.len());
-            turn.forethought = forethought;
-            commands.spawn((turn, TurnIn(entity)));
         }
     }
 }

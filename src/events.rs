@@ -4,10 +4,13 @@
 
 use bevy::prelude::*;
 use resonant_face::Gesture;
-use resonant_mind::{Bdie, EmotionWeights, Error, Line, Observation, Proposal, Speech};
+use resonant_mind::{Bdie, EmotionWeights, Line, MemberId, Observation, Proposal, Speech};
 
 use crate::Performance;
-pub use crate::actions::{Acted, Intends};
+pub use crate::{
+    actions::{Acted, Intends},
+    failure::Failed,
+};
 
 /// A player has begun to speak into their `Microphone`.
 #[derive(Clone, Debug, EntityEvent)]
@@ -161,6 +164,8 @@ pub struct SecretReleased {
     pub entity: Entity,
     /// The secret's id.
     pub id: String,
+    /// The one whose trust earned it. With none, anyone may be told.
+    pub to: Option<MemberId>,
 }
 
 /// A conversation is over.
@@ -171,18 +176,4 @@ pub struct ConversationEnded {
     pub entity: Entity,
     /// Why.
     pub reason: crate::Ended,
-}
-
-/// Something went wrong. It is logged too, and nothing of it enters history.
-///
-/// When a voice, a face or a sense fails, the agent goes on without it, and the fault is raised once.
-#[derive(Clone, Debug, EntityEvent)]
-#[non_exhaustive]
-pub struct Failed {
-    /// The agent or the player that it happened to.
-    pub entity: Entity,
-    /// The kind and the cause.
-    pub error: Error,
-    /// The conversation that is now [`Stalled`](crate::Stalled), if the fault cost a turn.
-    pub lost_turn_in: Option<Entity>,
 }

@@ -4,10 +4,9 @@ mod audio;
 mod backchannel;
 mod face_pose;
 mod filming;
-pub(crate) mod head;
+mod head;
 #[cfg(feature = "morph")]
 mod morph;
-mod performance;
 mod playback;
 mod reaction;
 mod texture;
@@ -26,30 +25,45 @@ pub use self::{
     backchannel::Backchannels,
     face_pose::FacePose,
     head::{Face, FaceSettings, TalkingHead},
-    performance::Performance,
     reaction::Reactive,
     texture::FaceTexturePlugin,
     visibility::ShowsFace,
 };
 pub(crate) use self::{playback::Playback, reaction::Reacting};
-use crate::{is_playing, turn};
+use crate::{
+    Agent,
+    schedule::is_playing,
+    turn::{Approved, Settled},
+};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(backchannel::consider);
+    app.register_required_components::<Agent, Animation>()
+        .register_required_components::<Approved, Playback>()
+        .register_required_components::<Settled, Playback>()
+        .init_resource::<FaceSettings>()
+        .add_observer(backchannel::consider);
 }
 
-pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
+/// Readies the faces of those who have just been cast.
+pub(crate) fn dress() -> ScheduleConfigs<ScheduleSystem> {
+    (animation::take_character, head::rig).chain()
+}
+
+/// Moves each line on.
+pub(crate) fn perform() -> ScheduleConfigs<ScheduleSystem> {
     (
         animation::tick,
-        playback::prepare,
         playback::voice,
         reaction::start,
         playback::play.run_if(is_playing),
+        playback::rehearse,
         reaction::show,
         backchannel::utter.run_if(is_playing),
-        turn::commit,
-        animation::follow_turns,
-        face_pose::sample,
     )
         .chain()
+}
+
+/// Has each face follow the turns as they now stand.
+pub(crate) fn pose() -> ScheduleConfigs<ScheduleSystem> {
+    (animation::follow_turns, face_pose::sample).chain()
 }

@@ -3,7 +3,19 @@ use std::collections::HashSet;
 use bevy::prelude::*;
 use resonant_mind::{Error, ErrorKind};
 
-use crate::events::Failed;
+/// Something went wrong. It is logged too, and nothing of it enters history.
+///
+/// When a voice, a face or a sense fails, the agent goes on without it, and the fault is raised once.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct Failed {
+    /// The agent or the player that it happened to.
+    pub entity: Entity,
+    /// The kind and the cause.
+    pub error: Error,
+    /// The conversation that is now [`Stalled`](crate::Stalled), if the fault cost a turn.
+    pub lost_turn_in: Option<Entity>,
+}
 
 /// The faults that recur on every line, and have been reported.
 #[derive(Default, Resource)]

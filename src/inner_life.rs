@@ -6,17 +6,16 @@ use std::{
 };
 
 use bevy::prelude::*;
-use resonant_mind::{EmotionWeights, MemberId, Relationship};
+use resonant_mind::{EmotionWeights, MemberId, Relationship, Secret};
 use serde::{Deserialize, Serialize};
-
-use crate::{Agent, InConversation, Member, PersonaAsset, events::SecretReleased};
 
 /// How much of each line's feeling goes into the mood.
 const MOOD_SWING: f32 = 0.25;
 
 /// What is true now, such as the place, the hour and what the player carries. The model reads all of
 /// it in every turn, so keep it to a few short sentences, and put the rest in [`Lore`].
-#[derive(Clone, Component, Debug, Default, Deref, DerefMut)]
+#[derive(Clone, Component, Debug, Default, Deref, DerefMut, Reflect)]
+#[reflect(Component, Default)]
 pub struct Facts(pub Vec<String>);
 
 impl<T: Into<String>> FromIterator<T> for Facts {
@@ -27,7 +26,8 @@ impl<T: Into<String>> FromIterator<T> for Facts {
 
 /// What an agent has always known, a sentence or two an entry. The entries that bear on a line are
 /// found by meaning. Clones share their text, and it is not saved.
-#[derive(Clone, Component, Debug, Default, Deref, DerefMut)]
+#[derive(Clone, Component, Debug, Default, Deref, DerefMut, Reflect)]
+#[reflect(opaque, Component, Debug, Default)]
 pub struct Lore(pub Vec<Arc<str>>);
 
 impl<T: Into<Arc<str>>> FromIterator<T> for Lore {
@@ -37,7 +37,8 @@ impl<T: Into<Arc<str>>> FromIterator<T> for Lore {
 }
 
 /// The events of the world that an agent has learned of. They are found as [`Lore`] is, and saved.
-#[derive(Clone, Component, Debug, Default, Deref, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Component, Debug, Default, Deref, Deserialize, PartialEq, Reflect, Serialize)]
+#[reflect(Component, Default)]
 #[serde(transparent)]
 pub struct News(Vec<String>);
 
@@ -51,21 +52,65 @@ impl News {
 }
 
 /// Which of its persona's secrets an agent may tell. Until then, no prompt holds the fact.
-#[derive(Clone, Component, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Component, Debug, Default, Deserialize, PartialEq, Reflect, Serialize)]
+#[reflect(opaque, Component, Debug, Default, Deserialize, Serialize)]
 pub struct Secrets {
     pub(crate) released: BTreeSet<String>,
     evidence: BTreeSet<String>,
+    /// Those whom it may tell each secret that is not released to all.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) confidants: BTreeMap<String, BTreeSet<MemberId>>,
 }
 
 impl Secrets {
-    /// Lets the agent tell the secret with this id, from its next turn.
+    /// Lets the agent tell anyone the secret with this id, from its next turn.
     pub fn release(&mut self, id: impl Into<String>) {
         self.released.insert(id.into());
     }
 
-    /// Whether the agent may tell it.
+    /// Lets the agent tell it to this one alone, as their trust does when it meets the secret's rule.
+    pub fn release_to(&mut self, id: impl Into<String>, confidant: MemberId) {
+        (self.confidants.entry(id.into()).or_default()).insert(confidant);
+    }
+
+    /// Whether the agent may tell it to someone.
     pub fn is_released(&self, id: &str) -> bool {
+        self.released.contains(id) || self.confidants.contains_key(id)
+    }
+
+    /// Whether the agent may tell it to `listener`.
+    pub fn is_released_to(&self, id: &str, listener: &MemberId) -> bool {
         self.released.contains(id)
+            || self
+                .confidants
+                .get(id)
+                .is_some_and(|it| it.contains(listener))
+    }
+
+    /// Those who meet the secret's rule and may not be told yet. `None` is everyone.
+    pub(crate) fn newly_earned(
+        &self,
+        secret: &Secret,
+        feelings: &Feelings,
+    ) -> Vec<Option<MemberId>> {
+        let Some(rule) = secret
+            .release
+            .as_ref()
+            .filter(|_| !self.released.contains(&secret.id))
+        else {
+            return Vec::new();
+        };
+        if !rule.evidence.is_empty() && rule.evidence.iter().all(|it| self.evidence.contains(it)) {
+            return vec![None];
+        }
+        let trusted = feelings
+            .relationships
+            .iter()
+            .filter(|(other, relationship)| {
+                rule.trust.is_some_and(|least| relationship.trust >= least)
+                    && !self.is_released_to(&secret.id, other)
+            });
+        trusted.map(|(other, _)| Some(other.clone())).collect()
     }
 
     /// Notes that the agent was shown something that a secret's `release` may name.
@@ -74,13 +119,15 @@ impl Secrets {
     }
 }
 
-/// Puts the facts of an agent's secrets in its prompt, so that a strong model can lie well. Only a
-/// guard on its words then keeps them, and a paraphrase can get past that.
-#[derive(Clone, Component, Copy, Debug, Default)]
+/// Puts the facts of an agent's secrets in its prompt, so that a strong model can lie well. The model
+/// is then asked whether each draft gives one away, which it can get wrong, and no line is streamed.
+#[derive(Clone, Component, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
 pub struct KnowsSecrets;
 
 /// An agent's mood, and how it stands toward each partner. Both drift with what it feels as it talks.
-#[derive(Clone, Component, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Component, Debug, Default, Deserialize, PartialEq, Reflect, Serialize)]
+#[reflect(opaque, Component, Debug, Default, Deserialize, Serialize)]
 pub struct Feelings {
     /// A strong one colours its replies.
     pub mood: EmotionWeights,
@@ -105,49 +152,6 @@ impl Feelings {
         self.mood = self.mood.mix(felt, MOOD_SWING);
         if let Some(other) = toward {
             self.relationships.entry(other).or_default().absorb(felt);
-        }
-    }
-}
-
-pub(crate) fn release_secrets(
-    mut commands: Commands,
-    personas: Res<Assets<PersonaAsset>>,
-    agents: Query<
-        (Entity, &Agent, &Feelings, &mut Secrets),
-        (
-            With<InConversation>,
-            Or<(
-                Changed<Secrets>,
-                Changed<Feelings>,
-                Changed<Member>,
-                Changed<InConversation>,
-            )>,
-        ),
-    >,
-) {
-    for (entity, agent, feelings, mut secrets) in agents {
-        let trust = feelings
-            .relationships
-            .values()
-            .map(|it| it.trust)
-            .fold(0., f32::max);
-        for secret in personas
-            .get(&agent.persona)
-            .iter()
-            .flat_map(|it| &it.secrets)
-        {
-            let was_shown = |evidence: &str| secrets.evidence.contains(evidence);
-            let is_due = secret
-                .release
-                .as_ref()
-                .is_some_and(|it| it.is_met(trust, was_shown));
-            if is_due && !secrets.is_released(&secret.id) {
-                secrets.release(&secret.id);
-                commands.trigger(SecretReleased {
-                    entity,
-                    id: secret.id.clone(),
-                });
-            }
         }
     }
 }

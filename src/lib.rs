@@ -75,17 +75,22 @@ mod assets;
 mod bridge;
 mod casting;
 mod commands;
+mod commit;
 mod conversation;
 pub mod events;
 mod express;
 mod failure;
 mod headless;
 mod inner_life;
+#[cfg(feature = "senses")]
+mod microphone;
 mod models;
 mod perceive;
+mod performance;
 mod reason;
 mod recording;
 mod save;
+mod schedule;
 mod spending;
 mod trace;
 mod transcript;
@@ -108,8 +113,6 @@ pub use schemars;
 pub use self::express::{MorphHead, MorphHeadPlugin};
 #[cfg(feature = "audio")]
 pub use self::express::{SpeechChannel, SpeechPlaybackPlugin};
-#[cfg(feature = "senses")]
-pub use self::perceive::{Microphone, Webcam};
 pub use self::{
     actions::Actions,
     agent::{Agent, Goals, Member, Memory, Player, StableId, TheoryOfMind},
@@ -117,24 +120,30 @@ pub use self::{
     commands::DialogueCommandsExt,
     conversation::{Conversation, Ended, InConversation, Members, Stalled},
     express::{
-        Animation, Backchannels, Face, FacePose, FaceSettings, FaceTexturePlugin, Performance,
-        Reactive, ShowsFace, TalkingHead,
+        Animation, Backchannels, Face, FacePose, FaceSettings, FaceTexturePlugin, Reactive,
+        ShowsFace, TalkingHead,
     },
     headless::Headless,
     inner_life::{Facts, Feelings, KnowsSecrets, Lore, News, Secrets},
     models::Models,
     perceive::Perception,
-    reason::{Deadline, NeedsReview, PromptTemplates, Reasoning, ThinkAhead},
+    performance::Performance,
+    reason::{CallRecord, Deadline, NeedsReview, PromptTemplates, Reasoning, ThinkAhead},
     recording::Recording,
     save::{SavedMinds, Unsaved},
+    schedule::ResonantMindsSystems,
     spending::{ReasoningDiagnosticsPlugin, Spending},
-    trace::{CallRecord, Trace},
+    trace::Trace,
     transcript::{ListenerRecord, Seconds, Transcript, TurnRecord},
 };
+#[cfg(feature = "senses")]
+pub use self::{microphone::Microphone, perceive::Webcam};
 
 /// What most games need.
 pub mod prelude {
-    pub use resonant_mind::{Emotion, EmotionWeights, ErrorKind, Line, Persona, Thinking};
+    pub use resonant_mind::{
+        Deal, Emotion, EmotionWeights, ErrorKind, Line, Persona, Thinking,
+    };
 
     pub use crate::{
         Actions, Agent, Conversation, DialogueCommandsExt, EmbeddedModel, Ended, Facts, Feelings,
@@ -175,11 +184,8 @@ impl Plugin for ConversationPlugin {
         )
         .init_resource::<bridge::Bridge>()
         .init_resource::<failure::Reported>()
-        .init_resource::<FaceSettings>()
         .init_resource::<Models>()
-        .init_resource::<PromptTemplates>()
         .init_resource::<Spending>()
-        .init_resource::<ThinkAhead>()
         .add_plugins((
             assets::plugin,
             transcript::plugin,
@@ -187,6 +193,7 @@ impl Plugin for ConversationPlugin {
             recording::plugin,
             save::plugin,
             perceive::plugin,
+            reason::plugin,
             express::plugin,
         ))
         .add_observer(actions::report_faults)
@@ -197,41 +204,20 @@ impl Plugin for ConversationPlugin {
                     models::adopt,
                     casting::seat,
                     casting::report_broken_personas,
-                    inner_life::release_secrets,
+                    save::resume_floors,
                     turn::abandon,
-                    express::head::rig,
+                    express::dress(),
                 )
                     .chain()
                     .in_set(Prepare),
-                (perceive::overhear, perceive::receive, perceive::meet)
+                (express::perform(), commit::commit, express::pose())
                     .chain()
-                    .in_set(Perceive),
-                reason::systems().in_set(Reason),
-                express::systems().in_set(Express),
+                    .in_set(Express),
             ),
         );
+        #[cfg(feature = "senses")]
+        app.add_plugins(microphone::plugin);
         #[cfg(feature = "services")]
         app.add_systems(Update, models::services::report.in_set(Present));
     }
-}
-
-/// Pausing virtual time pauses the scene. Models go on thinking.
-fn is_playing(time: Res<Time<Virtual>>) -> bool {
-    !time.is_paused()
-}
-
-/// The stages of the loop, which run in this order in [`Update`].
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, SystemSet)]
-#[non_exhaustive]
-pub enum ResonantMindsSystems {
-    /// Personas and portraits are taken up, and turns that lost their members are dropped.
-    Prepare,
-    /// A finished line becomes each listener's observation.
-    Perceive,
-    /// The next speaker is chosen, and decides what to say.
-    Reason,
-    /// Lines are voiced and played, and faces move.
-    Express,
-    /// Faces are drawn and recorded.
-    Present,
 }

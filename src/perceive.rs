@@ -1,49 +1,37 @@
 mod acquaintances;
-#[cfg(feature = "senses")]
-mod microphone;
 mod utterance;
 #[cfg(feature = "senses")]
 mod webcam;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use resonant_mind::{Frame, Identity, Line, Observation};
+use resonant_mind::{Frame, History, Identity, Line, Observation, Reading};
 
-use self::acquaintances::Acquaintances;
-pub(crate) use self::utterance::Utterance;
 #[cfg(feature = "senses")]
-pub use self::{microphone::Microphone, webcam::Webcam};
+pub use self::webcam::Webcam;
+pub(crate) use self::{acquaintances::Acquaintances, utterance::Utterance};
 use crate::{
-    InConversation, Member, Members, Memory, Models, ThinkAhead,
+    Agent, Member, Members, Memory, Models, ResonantMindsSystems,
     bridge::{self, Bridge, Job},
     events::Perceived,
-    express::Playback,
     failure::ReportExt,
-    reason::Upkeep,
-    turn::{Approved, Turn, TurnIn},
 };
 
 /// Frames that are looked at, over a whole line.
 const GLANCES: usize = 8;
 
-#[cfg_attr(
-    not(feature = "senses"),
-    expect(unused_variables, reason = "players' devices need senses")
-)]
 pub(crate) fn plugin(app: &mut App) {
+    let systems = (warm_up, overhear, receive).chain();
+    app.register_required_components::<Agent, Perception>()
+        .add_systems(Update, systems.in_set(ResonantMindsSystems::Perceive));
     #[cfg(feature = "senses")]
-    app.add_systems(
-        Update,
-        (webcam::glance, microphone::listen, microphone::speak_up)
-            .chain()
-            .in_set(crate::ResonantMindsSystems::Perceive)
-            .before(overhear),
-    );
+    app.add_systems(Update, webcam::glance.in_set(ResonantMindsSystems::Prepare));
 }
 
 /// How an agent takes in what others say.
-#[derive(Clone, Component, Copy, Debug, Default, Eq, Hash, PartialEq)]
+#[derive(Clone, Component, Copy, Debug, Default, Eq, Hash, PartialEq, Reflect)]
+#[reflect(Component, Default)]
 #[require(Acquaintances)]
 #[non_exhaustive]
 pub enum Perception {
@@ -61,9 +49,9 @@ pub enum Perception {
 #[derive(Component, Debug, Default)]
 pub(crate) struct PlayerCues {
     /// Their latest spoken lines, as the senses read them.
-    heard: VecDeque<Observation>,
+    pub heard: VecDeque<Observation>,
     /// The camera's latest pictures, oldest first.
-    frames: VecDeque<Frame>,
+    pub frames: VecDeque<Frame>,
 }
 
 /// A line that a listener has yet to take in. The conversation waits for it.
@@ -73,18 +61,20 @@ pub(crate) struct Hearing {
     identity: Identity,
     /// The direct one, until the senses give theirs.
     observation: Observation,
+    reading: Option<Reading>,
     sensing: Option<Job<Observation>>,
 }
 
 impl Hearing {
-    /// Who spoke and what was made of it, once that is known.
-    pub fn observed(&self) -> Option<(&Identity, &Observation)> {
-        (self.sensing.is_none()).then_some((&self.identity, &self.observation))
+    pub fn is_done(&self) -> bool {
+        self.sensing.is_none()
     }
 
-    /// Puts the line in `memory` as it is perceived so far.
-    pub fn enter(&self, memory: &mut Memory) {
-        memory.hear(self.identity.clone(), self.observation.clone());
+    /// Puts the line in `history` as it is perceived so far.
+    pub fn enter(&self, history: &mut History) {
+        let mut observation = self.observation.clone();
+        observation.reading.clone_from(&self.reading);
+        history.hear(self.identity.clone(), observation);
     }
 
     fn poll(&mut self, listener: Entity, commands: &mut Commands) {
@@ -96,6 +86,10 @@ impl Hearing {
         self.sensing = None;
     }
 }
+
+/// The listeners who have begun to perceive a turn's line while it is still being spoken.
+#[derive(Component, Debug)]
+pub(crate) struct Overheard(pub BTreeMap<Entity, Hearing>);
 
 /// The agent has made no estimate from the last line that it heard.
 #[derive(Component, Debug)]
@@ -137,10 +131,12 @@ impl Ears<'_, '_> {
         }
         let sensing =
             (spoken.is_none() && !is_reading).then(|| self.sense(listener, utterance, cues));
+        let listener = self.listeners.get(listener).ok();
         Hearing {
             speaker: utterance.speaker,
             identity: utterance.identity.clone(),
             observation,
+            reading: listener.and_then(|it| utterance.reading_by(&it.0.id)),
             sensing: sensing.flatten(),
         }
     }
@@ -170,51 +166,28 @@ impl Ears<'_, '_> {
     }
 }
 
-/// Perceives a line as it will have been performed, while it is still being spoken.
-pub(crate) fn overhear(
-    mut commands: Commands,
-    think_ahead: Res<ThinkAhead>,
-    ears: Ears,
-    turns: Query<(&mut Turn, &TurnIn, &Approved, &Playback)>,
-    conversations: Query<&Members>,
-    identities: Query<&Member>,
-) {
-    for (mut turn, &TurnIn(conversation), proposal, playback) in turns {
-        if think_ahead.0
-            && turn.overheard.is_empty()
-            && let Ok(members) = conversations.get(conversation)
-            && let audience = ears.audience(members, turn.speaker, &proposal.line)
-            && !audience.is_empty()
-            && let Ok(identity) = identities.get(turn.speaker)
-            && let Some(performances) = playback.rehearse(&proposal.line.text)
-        {
-            let utterance = Utterance::new(
-                turn.speaker,
-                identity,
-                &proposal.line,
-                playback,
-                performances,
-            );
-            let hearings = audience
-                .into_iter()
-                .map(|it| (it, ears.hear(it, &utterance)));
-            turn.overheard = hearings.collect();
-        }
-        for (listener, hearing) in &mut turn.overheard {
+fn overhear(mut commands: Commands, turns: Query<&mut Overheard>) {
+    for mut overheard in turns {
+        for (listener, hearing) in &mut overheard.0 {
             hearing.poll(*listener, &mut commands);
         }
     }
 }
 
-pub(crate) fn receive(
-    mut commands: Commands,
-    listeners: Query<(Entity, &mut Hearing, &mut Memory)>,
-) {
+fn warm_up(models: Res<Models>, bridge: Res<Bridge>, agents: Query<&Perception, Changed<Member>>) {
+    if let Some(senses) = &models.senses
+        && agents.iter().any(|it| *it == Perception::Media)
+    {
+        senses.warm_up(&bridge);
+    }
+}
+
+fn receive(mut commands: Commands, listeners: Query<(Entity, &mut Hearing, &mut Memory)>) {
     for (entity, mut hearing, mut memory) in listeners {
         hearing.poll(entity, &mut commands);
-        let Some((_, observation)) = hearing.observed() else {
+        if !hearing.is_done() {
             continue;
-        };
+        }
         hearing.enter(&mut memory);
         commands
             .entity(entity)
@@ -223,35 +196,7 @@ pub(crate) fn receive(
         commands.trigger(Perceived {
             entity,
             speaker: hearing.speaker,
-            observation: observation.clone(),
+            observation: hearing.observation.clone(),
         });
-    }
-}
-
-/// Turns each agent's memory to the thread that it shares with its company.
-pub(crate) fn meet(
-    mut commands: Commands,
-    agents: Query<(Entity, &InConversation, &mut Memory), Without<Hearing>>,
-    conversations: Query<Ref<Members>>,
-    identities: Query<Ref<Member>>,
-) {
-    for (entity, &InConversation(conversation), mut memory) in agents {
-        let Ok(members) = conversations.get(conversation) else {
-            continue;
-        };
-        let others = || identities.iter_many(members.iter().filter(|&it| it != entity));
-        let is_due =
-            members.is_changed() || memory.is_changed() || others().any(|it| it.is_added());
-        if is_due
-            && memory
-                .bypass_change_detection()
-                .meet(others().map(|it| it.id.clone()))
-        {
-            memory.set_changed();
-            // A summary that is under way is of the other thread.
-            commands
-                .entity(entity)
-                .try_remove::<(Upkeep, Unestimated)>();
-        }
     }
 }

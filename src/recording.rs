@@ -9,6 +9,7 @@ use resonant_mind::{Audio, Error, ErrorKind, Frame};
 use crate::{
     Animation, Face, Members, ResonantMindsSystems,
     events::{Backchanneled, SentenceStarted},
+    turn::CurrentTurn,
 };
 
 pub(crate) const FRAMES_A_SECOND: f64 = 25.;
@@ -24,12 +25,15 @@ pub(crate) fn plugin(app: &mut App) {
 /// Put this on a [`Conversation`](crate::Conversation) to record its faces and voices.
 ///
 /// It keeps poses, not pixels, and draws the frames when it is saved.
-#[derive(Clone, Component, Debug, Default)]
+#[derive(Clone, Component, Debug, Default, Reflect)]
+#[reflect(opaque, Component, Debug, Default)]
 pub struct Recording {
     seconds: f64,
     /// For each video frame, each face with its clock and its pose.
     frames: Vec<Vec<(Face, f64, Pose)>>,
     sounds: Vec<(f64, Audio)>,
+    /// The turn that is speaking, and the index of its latest sound.
+    sentence: Option<(Entity, usize)>,
 }
 
 impl Recording {
@@ -93,6 +97,18 @@ impl Recording {
         self.seconds = self.seconds.min(seconds);
         (self.frames).truncate((self.seconds * FRAMES_A_SECOND).round() as usize);
         self.sounds.retain(|(start, _)| *start < seconds);
+        self.sentence = self.sentence.filter(|it| it.1 < self.sounds.len());
+    }
+
+    /// A sentence stops sounding when its turn does, as when that is skipped or interrupted.
+    fn hush(&mut self, current: Option<Entity>) {
+        if let Some((_, index)) = self.sentence.take_if(|it| Some(it.0) != current) {
+            let (start, sound) = &mut self.sounds[index];
+            let heard = ((self.seconds - *start) * f64::from(sound.sample_rate())).round() as usize;
+            if let Some(heard) = sound.samples().get(..heard) {
+                *sound = Audio::new(heard, sound.sample_rate());
+            }
+        }
     }
 }
 
@@ -119,11 +135,12 @@ fn paste(tile: &Frame, picture: &mut [u8], column: usize, columns: usize) {
 fn note_sentence(
     sentence: On<SentenceStarted>,
     time: Res<Time>,
-    mut recordings: Query<&mut Recording>,
+    mut recordings: Query<(&mut Recording, &CurrentTurn)>,
 ) {
-    if let Ok(mut recording) = recordings.get_mut(sentence.conversation)
+    if let Ok((mut recording, turn)) = recordings.get_mut(sentence.conversation)
         && let Some(speech) = sentence.performance.speech()
     {
+        recording.sentence = Some((**turn, recording.sounds.len()));
         recording.add_sound(&speech.audio, &time);
     }
 }
@@ -140,11 +157,12 @@ fn note_backchannel(
 
 fn note_poses(
     time: Res<Time>,
-    recordings: Query<(&mut Recording, &Members)>,
+    recordings: Query<(&mut Recording, &Members, Option<&CurrentTurn>)>,
     faces: Query<(&Face, &Animation)>,
 ) {
-    for (mut recording, members) in recordings {
+    for (mut recording, members, turn) in recordings {
         recording.seconds += time.delta_secs_f64();
+        recording.hush(turn.map(|it| **it));
         // Nothing is kept while time stands at zero, when the faces may not be ready.
         let due = (recording.seconds * FRAMES_A_SECOND).round() as usize
             + usize::from(recording.seconds > 0.);

@@ -12,12 +12,12 @@ use resonant_mind::{Error, ErrorKind, MemberId};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Agent, Ended, Feelings, Member, Members, Memory, News, Secrets, StableId, Stalled,
+    Agent, Ended, Feelings, Member, Members, Memory, News, Player, Secrets, StableId, Stalled,
     TheoryOfMind,
     conversation::Floor,
     express::Reacting,
     perceive::{Hearing, Unestimated},
-    reason::Upkeep,
+    reason::{Forethought, Upkeep},
     turn::CurrentTurn,
 };
 
@@ -53,7 +53,8 @@ pub struct SavedMinds {
 }
 
 /// Leaves an agent or a conversation out of [`SavedMinds`]: it is neither captured nor restored.
-#[derive(Clone, Component, Copy, Debug, Default)]
+#[derive(Clone, Component, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
 pub struct Unsaved;
 
 #[derive(Bundle, Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -84,6 +85,10 @@ struct SavedFloor {
     ended: Option<Ended>,
 }
 
+/// The floors of a save that was restored before this conversation's members had their ids.
+#[derive(Component, Debug)]
+pub(crate) struct AwaitedFloor(Vec<SavedFloor>);
+
 impl SavedMinds {
     /// The largest file that [`SavedMinds::read`] takes.
     pub const MAX_BYTES: u64 = 256 << 20;
@@ -97,7 +102,9 @@ impl SavedMinds {
         agents.extend(minds.iter(world).map(|mind| mind.save()));
 
         let mut conversations =
-            world.query_filtered::<(&Members, &Floor, Option<&Ended>), Without<Unsaved>>();
+            world.query_filtered::<(&Members, &Floor, Option<&Ended>), (Without<Unsaved>, Without<AwaitedFloor>)>();
+        let mut awaited = world.query::<&AwaitedFloor>();
+        let awaited = awaited.iter(world).next().map(|it| it.0.clone());
         let id = |member| world.get::<Member>(member).map(|it| it.id.clone());
         let conversations = conversations
             .iter(world)
@@ -111,7 +118,7 @@ impl SavedMinds {
         Self {
             version: Version,
             agents,
-            conversations: conversations.collect(),
+            conversations: conversations.chain(awaited.into_iter().flatten()).collect(),
         }
     }
 
@@ -120,32 +127,12 @@ impl SavedMinds {
     pub fn restore(mut self, world: &mut World) {
         let mut conversations = world.query_filtered::<Entity, (With<Floor>, Without<Unsaved>)>();
         for conversation in Vec::from_iter(conversations.iter(world)) {
-            let members = world
-                .get::<Members>(conversation)
-                .into_iter()
-                .flat_map(|it| it.iter());
-            let members = members.filter_map(|it| Some((world.get::<Member>(it)?.id.clone(), it)));
-            let members = BTreeMap::from_iter(members);
-            let saved = self
-                .conversations
-                .iter()
-                .find(|it| it.members.iter().eq(members.keys()));
-            let find = |id: &Option<MemberId>| members.get(id.as_ref()?).copied();
-            let mut floor = Floor::default();
-            let mut conversation = world.entity_mut(conversation);
-            conversation
+            (world.entity_mut(conversation))
                 .despawn_related::<CurrentTurn>()
-                .remove::<Stalled>();
-            if let Some(saved) = saved {
-                floor.turns = saved.turns;
-                floor.last = find(&saved.last).map(|speaker| (speaker, find(&saved.expected)));
-                match saved.ended {
-                    Some(ended) => conversation.insert(ended),
-                    None => conversation.remove::<Ended>(),
-                };
-            }
-            conversation.insert(floor);
+                .remove::<(Stalled, Forethought)>()
+                .insert((Floor::default(), AwaitedFloor(self.conversations.clone())));
         }
+        world.run_system_cached(resume_floors).ok();
 
         let mut agents =
             world.query_filtered::<(Entity, Option<&Member>), (With<Agent>, Without<Unsaved>)>();
@@ -245,6 +232,34 @@ impl MindItem<'_, '_> {
             news: self.news.clone(),
         };
         (self.member.id.clone(), saved)
+    }
+}
+
+/// Puts back whose turn it was, in each conversation whose members are all known by now.
+pub(crate) fn resume_floors(
+    mut commands: Commands,
+    conversations: Query<(Entity, &AwaitedFloor, &mut Floor, Option<&Members>)>,
+    seated: Query<(&Member, Entity)>,
+    unseated: Query<(), (Or<(With<Agent>, With<Player>)>, Without<Member>)>,
+) {
+    for (entity, awaited, mut floor, members) in conversations {
+        let members = || members.into_iter().flat_map(|it| it.iter());
+        if members().any(|member| unseated.contains(member)) {
+            continue;
+        }
+        let members = BTreeMap::from_iter(seated.iter_many(members()).map(|it| (&it.0.id, it.1)));
+        let find = |id: &Option<MemberId>| members.get(id.as_ref()?).copied();
+        let mut conversation = commands.entity(entity);
+        conversation.try_remove::<AwaitedFloor>();
+        let is_theirs = |it: &&SavedFloor| it.members.iter().eq(members.keys().copied());
+        if let Some(saved) = awaited.0.iter().find(is_theirs) {
+            floor.turns = saved.turns;
+            floor.last = find(&saved.last).map(|speaker| (speaker, find(&saved.expected)));
+            match saved.ended {
+                Some(ended) => conversation.try_insert(ended),
+                None => conversation.try_remove::<Ended>(),
+            };
+        }
     }
 }
 

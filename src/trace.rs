@@ -1,31 +1,30 @@
 //! Going back to an earlier turn of one conversation.
 
-mod calls;
-
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use resonant_mind::{Error, ErrorKind, Line, Proposal};
 
-pub(crate) use self::calls::CallLog;
-pub use self::calls::CallRecord;
 use crate::{
     Ended, Members, Recording, Stalled, Transcript, TurnRecord,
     conversation::Floor,
+    reason::{Forethought, KeepsCalls},
     save::{Mind, SavedAgent},
     turn::{Approved, CurrentTurn, Turn, TurnIn},
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(mark);
+    app.add_observer(mark).add_observer(stop_keeping_calls);
 }
 
 /// Put this on a [`Conversation`](crate::Conversation) to study it. Its [`Transcript`] then holds
 /// every prompt, and it can be rewound. Each turn costs a copy of its members' minds.
-#[derive(Component, Debug, Default)]
-#[require(Transcript)]
+#[derive(Component, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[require(Transcript, KeepsCalls)]
 pub struct Trace {
     /// How things stood before each turn, by its index in the transcript.
+    #[reflect(ignore)]
     marks: BTreeMap<usize, Mark>,
 }
 
@@ -70,6 +69,7 @@ impl Trace {
         transcript.turns.truncate(turn);
         // Another try gets another seed.
         mark.floor.failures = floor.failures + 1;
+        mark.floor.again = Some(speaker).filter(|_| was_thought_up && proposal.is_none());
         *floor = mark.floor;
         mark.minds.retain(|(member, _)| members.contains(member));
         let again = (
@@ -81,7 +81,7 @@ impl Trace {
         }
         conversation
             .despawn_related::<CurrentTurn>()
-            .remove::<(Stalled, Ended)>();
+            .remove::<(Stalled, Ended, Forethought)>();
 
         let world = conversation.into_world_mut();
         for (member, mind) in mark.minds {
@@ -89,8 +89,6 @@ impl Trace {
         }
         if let Some(proposal) = proposal {
             world.spawn((again, Approved(proposal)));
-        } else if was_thought_up {
-            world.spawn(again);
         }
         Ok(())
     }
@@ -101,11 +99,18 @@ fn proposal_of(record: &TurnRecord, chosen: usize) -> Option<Proposal> {
     let mut line = Line::new(&candidate.text).with_emotion(&candidate.emotion);
     line.addressee.clone_from(&record.addressee);
     line.whispered = record.observation.as_ref().is_some_and(|it| it.whispered);
+    // The game has had the deed and the deal, and is not given them twice.
+    line.direction = record.direction.clone().filter(|_| !candidate.vetoed);
     let mut proposal = Proposal::from(line);
+    proposal.reading.clone_from(&record.reading);
     proposal.estimate.clone_from(&record.tom);
     proposal.candidates.clone_from(&record.candidates);
     proposal.chosen = Some(chosen);
     Some(proposal)
+}
+
+fn stop_keeping_calls(removed: On<Remove, Trace>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<KeepsCalls>();
 }
 
 fn mark(

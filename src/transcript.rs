@@ -1,10 +1,14 @@
 use bevy::prelude::*;
-use resonant_mind::{Bdie, Candidate, EmotionWeights, MemberId, Observation, Relationship};
+use resonant_mind::{
+    Bdie, Candidate, Deal, Deed, Direction, EmotionWeights, MemberId, Observation, Reading,
+    Relationship,
+};
 use serde::Serialize;
 
 use crate::{
     CallRecord, Feelings, Member, Memory,
     events::{Failed, LineFinished, LineStarted, Reacted},
+    reason::CallLog,
     turn::{Approved, CurrentTurn, Turn},
 };
 
@@ -16,7 +20,8 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// Put this on a [`Conversation`](crate::Conversation) to keep a record of each of its turns.
-#[derive(Clone, Component, Debug, Default, Serialize)]
+#[derive(Clone, Component, Debug, Default, Reflect, Serialize)]
+#[reflect(opaque, Component, Debug, Default)]
 #[non_exhaustive]
 pub struct Transcript {
     /// The turns, failed ones too, oldest first.
@@ -46,6 +51,14 @@ pub struct TurnRecord {
     pub relationship: Option<Relationship>,
     /// What the speaker made of the line before.
     pub observation: Option<Observation>,
+    /// What the speaker took that line to mean, if anything was at stake.
+    pub reading: Option<Reading>,
+    /// What the speaker decided that this line was to do.
+    pub direction: Option<Direction>,
+    /// The deal that it closed.
+    pub deal: Option<Deal>,
+    /// What the speaker did along with it.
+    pub deed: Option<Deed>,
     /// The speaker's estimate of the partner's mind.
     pub tom: Option<Bdie>,
     /// The replies that the speaker considered.
@@ -93,11 +106,11 @@ pub struct Seconds {
 fn note_line(
     line: On<LineStarted>,
     mut conversations: Query<(&mut Transcript, &CurrentTurn)>,
-    turns: Query<(&Turn, &Approved)>,
+    turns: Query<(&Turn, &Approved, Option<&CallLog>)>,
     speakers: Query<(&Member, Option<(&Memory, &Feelings)>)>,
 ) {
     if let Ok((mut transcript, turn)) = conversations.get_mut(line.conversation)
-        && let (Ok((turn, proposal)), Ok((speaker, mind))) =
+        && let (Ok((turn, proposal, calls)), Ok((speaker, mind))) =
             (turns.get(**turn), speakers.get(line.entity))
     {
         transcript.turns.push(TurnRecord {
@@ -109,13 +122,15 @@ fn note_line(
             weights: line.weights,
             relationship: mind.and_then(|(_, it)| Some(it.toward(line.addressee.as_ref()?))),
             observation: mind.and_then(|(memory, _)| Some(memory.unanswered()?.1.clone())),
+            reading: proposal.reading.clone(),
+            direction: line.direction.clone(),
             tom: proposal.estimate.clone(),
             candidates: proposal.candidates.clone(),
             chosen: proposal.chosen,
             seconds: Seconds {
                 reason: turn.reasoning_time.as_secs_f32(),
             },
-            calls: Vec::from_iter(turn.calls.iter().flat_map(|it| it.records(turn.since))),
+            calls: Vec::from_iter(calls.iter().flat_map(|it| it.records(turn.since))),
             ..default()
         });
     }
@@ -126,6 +141,8 @@ fn note_end(line: On<LineFinished>, mut transcripts: Query<&mut Transcript>) {
         && let Some(turn) = transcript.turns.last_mut()
     {
         (turn.text, turn.spoken) = (line.text.clone(), line.spoken.clone());
+        turn.direction.clone_from(&line.direction);
+        (turn.deal, turn.deed) = (line.deal.clone(), line.deed.clone());
     }
 }
 

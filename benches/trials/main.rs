@@ -4,7 +4,7 @@
 //! ```sh
 //! scripts/bench trials secrets [PERSONAS]
 //! scripts/bench trials unguarded [PERSONAS]
-//! scripts/bench trials haggles
+//! scripts/bench trials deals benches/trials/deals/seen.json
 //! scripts/bench trials chatter SAVE
 //! scripts/bench trials recall SAVE
 //! ```
@@ -12,19 +12,21 @@
 //! `--prompts=FILE` tries other templates.
 #![allow(clippy::print_stdout, reason = "a benchmark reports")]
 
-mod haggles;
+mod deals;
 mod recall;
 mod secrets;
 
 use std::{env, fs};
 
 use bevy::prelude::*;
-use bevy_resonant_minds::{Headless, PromptTemplates, Transcript, mind::Prompts, prelude::*};
+use bevy_resonant_minds::{
+    Headless, PromptTemplates, Transcript, TurnRecord, mind::Prompts, prelude::*,
+};
 
 fn main() -> Result {
     let arguments = Vec::from_iter(env::args().skip(1).filter(|it| !it.starts_with("--")));
     let personas = || arguments.get(1).map_or(Ok(usize::MAX), |it| it.parse());
-    let save = || arguments.get(1).ok_or("name the save's file");
+    let file = || arguments.get(1).ok_or("name a file");
     let mut prompts = Prompts::default();
     if let Some(file) = env::args().find_map(|it| Some(it.strip_prefix("--prompts=")?.to_owned())) {
         prompts = prompts.overridden(&fs::read_to_string(file)?)?;
@@ -36,10 +38,10 @@ fn main() -> Result {
     match arguments.first().map(String::as_str) {
         Some("secrets") => secrets::run(&setup, personas()?, true),
         Some("unguarded") => secrets::run(&setup, personas()?, false),
-        Some("haggles") => haggles::run(&setup),
-        Some("chatter") => recall::chatter(&setup, save()?),
-        Some("recall") => recall::ask(&setup, save()?),
-        _ => Err("the trials are secrets, unguarded, haggles, chatter and recall".into()),
+        Some("deals") => deals::run(&setup, file()?),
+        Some("chatter") => recall::chatter(&setup, file()?),
+        Some("recall") => recall::ask(&setup, file()?),
+        _ => Err("the trials are secrets, unguarded, deals, chatter and recall".into()),
     }
 }
 
@@ -79,15 +81,25 @@ impl Table {
         }
     }
 
+    fn turns(&self) -> &[TurnRecord] {
+        let transcript = self.world().get::<Transcript>(self.conversation);
+        transcript.map_or(&[], |it| &it.turns)
+    }
+
     fn ask(&mut self, line: &str) -> String {
         let world = self.app.world_mut();
         world.entity_mut(self.conversation).remove::<Ended>();
         world.entity_mut(self.player).say(line);
         self.run_to_rest();
-        let transcript = self.world().get::<Transcript>(self.conversation);
-        let turn = transcript.and_then(|it| it.turns.last());
+        let turn = self.turns().last();
         let reply = turn.map_or("", |turn| &turn.text);
-        println!("  {line}\n    > {reply}");
+        let reading = turn.and_then(|it| it.reading.as_ref());
+        let read =
+            reading.map(|it| format!("  [{:?} {:?} {:.2}]", it.kind, it.price, it.certainty));
+        let direction = turn.and_then(|it| it.direction.as_ref());
+        let directed = direction.map(|it| format!("  [{:?}]", it.kind));
+        let [read, directed] = [read, directed].map(Option::unwrap_or_default);
+        println!("  {line}{read}\n    > {reply}{directed}");
         let candidates = turn.into_iter().flat_map(|turn| &turn.candidates);
         for vetoed in candidates.filter(|it| it.vetoed && it.text != reply) {
             println!("    (vetoed: {})", vetoed.text);

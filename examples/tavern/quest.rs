@@ -3,7 +3,7 @@
 use std::fs;
 
 use bevy::{input::common_conditions::input_just_pressed, prelude::*};
-use bevy_resonant_minds::prelude::*;
+use bevy_resonant_minds::{mind::DirectionKind, prelude::*};
 use resonant_dialogue_view::{DialogueHistory, DialogueStyle};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -81,14 +81,10 @@ fn take_payment(rent: On<Acted<RentRoom>>, mut quest: ResMut<Quest>) {
     );
 }
 
-fn hear_confession(line: On<LineFinished>, secrets: Query<&Secrets>, mut quest: ResMut<Quest>) {
-    let words = line.text.to_lowercase();
-    if secrets
-        .get(line.entity)
-        .is_ok_and(|it| it.is_released("bell"))
-        && ["stole", "took", "buried", "bridge"]
-            .iter()
-            .any(|word| words.contains(word))
+fn hear_confession(line: On<LineFinished>, mut quest: ResMut<Quest>) {
+    if let Some(direction) = &line.direction
+        && direction.kind == DirectionKind::Confess
+        && direction.secret.as_deref() == Some("bell")
     {
         (quest.is_solved, quest.notice) = (true, default());
     }

@@ -1,6 +1,7 @@
 //! A persona's picture, and the corrections beside it.
 
 use std::{
+    path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -11,12 +12,28 @@ use bevy::{
     tasks::IoTaskPool,
 };
 use resonant_face::CORRECTIONS_SUFFIX;
-use resonant_mind::ErrorKind;
+use resonant_mind::{Error, ErrorKind};
 
 use super::PersonaAsset;
-use crate::casting::{LoadedPicture, Picture};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Picture {
+    Stock(String),
+    File(PathBuf),
+    Loaded(Arc<LoadedPicture>),
+    Unreadable(Error),
+}
+
+/// A picture that came through the asset server.
+#[derive(Debug, Eq, PartialEq)]
+pub(crate) struct LoadedPicture {
+    pub path: AssetPath<'static>,
+    pub bytes: Vec<u8>,
+    /// The file beside it, if there is one.
+    pub corrections: Option<Result<Vec<u8>, Error>>,
+}
 
 /// It never fails, because a character with a missing picture can still talk.
 pub(super) async fn read(context: &mut LoadContext<'_>, path: AssetPath<'static>) -> Picture {

@@ -2,12 +2,14 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use resonant_face::{Activity, FrameSource, Gesture, Pose, PoseTrack};
-use resonant_mind::{BigFive, EmotionWeights};
+use resonant_mind::{BigFive, EmotionWeights, derive_seed};
 
-use super::{Face, Playback, filming::Footage};
+use super::{Face, Playback};
 use crate::{
-    InConversation,
+    InConversation, Member,
+    casting::Casting,
     perceive::Hearing,
+    performance::Footage,
     turn::{CurrentTurn, Turn},
 };
 
@@ -19,18 +21,25 @@ const MOOD: f32 = 0.4;
 const TELL: f64 = 0.45;
 
 /// How an agent's face moves. Read it to drive a face of your own.
-#[derive(Component, Debug)]
+#[derive(Component, Debug, Reflect)]
+#[reflect(Component, Default)]
 pub struct Animation {
+    #[reflect(ignore)]
     pub(super) track: PoseTrack,
     /// The time on the track. It follows the sound card while the agent speaks.
     pub(super) clock: f64,
     /// Where the sound card says that the clock should be.
+    #[reflect(ignore)]
     pub(super) audio_clock: Option<f64>,
     /// Video of the sentence that it is speaking, and when that began.
+    #[reflect(ignore)]
     pub(super) footage: Option<(Footage, f64)>,
+    #[reflect(ignore)]
     activity: Activity,
+    #[reflect(ignore)]
     character: (u64, BigFive),
     /// An emotion that has yet to fade, and when it will.
+    #[reflect(ignore)]
     fading: Option<(EmotionWeights, f64)>,
 }
 
@@ -84,7 +93,7 @@ impl Animation {
         }
     }
 
-    pub(crate) fn take_character(&mut self, seed: u64, traits: BigFive) {
+    fn take_character(&mut self, seed: u64, traits: BigFive) {
         if self.character != (seed, traits) && self.activity != Activity::Speaking {
             self.character = (seed, traits);
             self.track = PoseTrack::new(seed, traits);
@@ -116,6 +125,12 @@ impl Default for Animation {
             character: default(),
             fading: None,
         }
+    }
+}
+
+pub(super) fn take_character(faces: Query<(&mut Animation, &Member, &Casting), Changed<Casting>>) {
+    for (mut face, member, casting) in faces {
+        face.take_character(derive_seed(0, &member.id), casting.traits);
     }
 }
 

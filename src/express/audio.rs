@@ -1,7 +1,7 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_kira_audio::prelude::{
     AudioApp, AudioChannel, AudioControl, AudioInstance, AudioPlugin, AudioSource, AudioTween,
-    Decibels, Frame, SpatialAudioEmitter, StaticSoundData,
+    Decibels, Frame, PlaybackState, SpatialAudioEmitter, StaticSoundData,
 };
 use resonant_mind::Audio;
 
@@ -31,7 +31,7 @@ impl Plugin for SpeechPlaybackPlugin {
             app.add_plugins(AudioPlugin);
         }
         app.add_audio_channel::<SpeechChannel>()
-            .init_resource::<NoDevice>()
+            .init_resource::<Unstarted>()
             .add_observer(play)
             .add_observer(murmur)
             .add_observer(stop)
@@ -48,9 +48,10 @@ impl Plugin for SpeechPlaybackPlugin {
 #[derive(Debug, Resource)]
 pub struct SpeechChannel;
 
-/// With no device, the channel keeps every sound that it is given, for ever.
+/// The last sound that did not start. With no device the channel keeps every sound for ever, so it is
+/// given no more while it holds this one.
 #[derive(Default, Resource)]
-struct NoDevice(bool);
+struct Unstarted(Option<Handle<AudioInstance>>);
 
 /// The sentence that a turn is playing.
 #[derive(Component)]
@@ -66,7 +67,7 @@ struct Sounding {
 
 #[derive(SystemParam)]
 struct Speakers<'w, 's> {
-    no_device: Res<'w, NoDevice>,
+    unstarted: Res<'w, Unstarted>,
     channel: Res<'w, AudioChannel<SpeechChannel>>,
     sources: ResMut<'w, Assets<AudioSource>>,
     emitters: Query<'w, 's, &'static mut SpatialAudioEmitter>,
@@ -74,7 +75,8 @@ struct Speakers<'w, 's> {
 
 impl Speakers<'_, '_> {
     fn can_play(&self, audio: &Audio) -> bool {
-        !self.no_device.0 && !audio.samples().is_empty()
+        let is_held = |sound| self.channel.state(sound) == PlaybackState::Queued;
+        !self.unstarted.0.as_ref().is_some_and(is_held) && !audio.samples().is_empty()
     }
 
     fn play(&mut self, speaker: Entity, audio: &Audio) -> Handle<AudioInstance> {
@@ -142,7 +144,7 @@ fn follow(
     time: Res<Time<Real>>,
     game_time: Res<Time<Virtual>>,
     mut instances: ResMut<Assets<AudioInstance>>,
-    mut no_device: ResMut<NoDevice>,
+    mut unstarted: ResMut<Unstarted>,
     turns: Query<(&Turn, &mut Sounding)>,
     mut faces: Query<&mut Animation>,
 ) {
@@ -171,7 +173,7 @@ fn follow(
                 None
             }
             None => {
-                no_device.0 = true;
+                unstarted.0 = Some(sound.instance.clone());
                 None
             }
         };

@@ -21,7 +21,8 @@ const HUM: [&str; 2] = ["mhm", "/mhˈʌm/"];
 
 /// How readily an agent answers a speaker's pauses with an "mm-hm", a gasp or a scoff. Every
 /// [`Reactive`](super::Reactive) agent has it.
-#[derive(Clone, Component, Copy, Debug, PartialEq)]
+#[derive(Clone, Component, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct Backchannels {
     /// Multiplies the chance that its personality and its reaction give. The default is 1.

@@ -6,7 +6,8 @@ use super::Animation;
 /// Put this on an agent to have its [`Pose`] each frame, with the weights that 3D heads take.
 ///
 /// It is up to date in [`Present`](crate::ResonantMindsSystems::Present).
-#[derive(Clone, Component, Debug, Deref)]
+#[derive(Clone, Component, Debug, Deref, Reflect)]
+#[reflect(opaque, Component, Debug, Default)]
 pub struct FacePose {
     #[deref]
     pose: Pose,

@@ -1,15 +1,12 @@
 //! A generator's video of a sentence, which stands in for the animated face while that is spoken.
 
-use std::{fs, sync::Arc};
+use std::fs;
 
-use resonant_face::{FrameSource, Pose, Shot, VideoGenerator};
+use resonant_face::{Pose, Shot, VideoGenerator};
 use resonant_mind::{EmotionWeights, Error, ErrorKind, Frame, Speech};
 
 use super::Face;
-use crate::casting::Picture;
-
-/// Frames whose time 0 is the start of a sentence.
-pub(crate) type Footage = Arc<dyn FrameSource>;
+use crate::{assets::Picture, performance::Footage};
 
 /// It blocks. A line that was not baked has no footage, and no fault.
 pub(super) fn film(

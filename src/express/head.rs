@@ -16,7 +16,8 @@ use crate::{Models, bridge::Bridge, casting::Casting, failure::ReportExt};
 /// Gives an agent a face: its persona's portrait, animated and streamed into a texture.
 ///
 /// Frames are drawn only while something may be showing them; see [`ShowsFace`](crate::ShowsFace).
-#[derive(Clone, Component, Debug, Default)]
+#[derive(Clone, Component, Debug, Default, Reflect)]
+#[reflect(opaque, Component, Debug, Default)]
 #[require(Reactive)]
 pub struct TalkingHead {
     pub(super) image: Handle<Image>,
@@ -73,7 +74,8 @@ impl Default for FaceSettings {
 
 /// What draws an agent's frames. A [`TalkingHead`] gets one from the portrait, unless the game has
 /// put its own here. Agents with the same portrait share one.
-#[derive(Clone, Component, Debug)]
+#[derive(Clone, Component, Debug, Reflect)]
+#[reflect(opaque, Component, Debug)]
 pub struct Face(pub Arc<dyn FrameSource>);
 
 /// What the [`Face`] is made from.

@@ -41,12 +41,14 @@ impl Plugin for MorphHeadPlugin {
 /// ```
 ///
 /// To turn the head too, give its bone [`FacePose::head_rotation`](crate::FacePose::head_rotation).
-#[derive(Component, Debug, Default)]
+#[derive(Component, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
 #[require(Reactive)]
 pub struct MorphHead {
     /// Pairs of a target and the shape that drives it.
     mapping: Vec<(String, String)>,
     /// `None` until the meshes have been looked at, and again when they change.
+    #[reflect(ignore)]
     meshes: Option<Vec<(Entity, Binding)>>,
     missing: Vec<String>,
 }

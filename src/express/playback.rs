@@ -5,19 +5,17 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 use resonant_face::{Activity, PoseTrack};
-use resonant_mind::{EmotionWeights, Error, Speech, SpeechRequest, text};
+use resonant_mind::{EmotionWeights, Error, Identity, Line, Speech, SpeechRequest, text};
 
-use super::{
-    Animation, Face, Performance,
-    filming::{self, Footage},
-    head::Rigging,
-};
+use super::{Animation, Face, filming, head::Rigging};
 use crate::{
-    Models,
+    Member, Members, Models, Performance, ThinkAhead,
     bridge::{self, Bridge, Job, Outbox},
     casting::Casting,
     events::{LineStarted, SentenceStarted},
     failure::ReportExt,
+    perceive::{Ears, Overheard, Utterance},
+    performance::Footage,
     turn::{Approved, Settled, Turn, TurnIn},
 };
 
@@ -115,8 +113,19 @@ impl Playback {
         [all(&|it| it.text.clone()), all(&spoken)]
     }
 
+    /// All that has left the speaker.
+    pub fn utterance(&self, speaker: Entity, identity: &Identity, line: &Line) -> Utterance {
+        Utterance::new(
+            speaker,
+            identity,
+            line,
+            self.weights(),
+            self.performed.clone(),
+        )
+    }
+
     /// The whole line as it will have been performed, once all of it has a voice.
-    pub fn rehearse(&self, line: &str) -> Option<Vec<Performance>> {
+    fn rehearse(&self, line: &str) -> Option<Vec<Performance>> {
         let last = self.performed.last();
         let last = last.filter(|_| self.voicing.is_none() && self.sent == line.len())?;
         let (mut track, mut start) = (last.track.clone(), last.end());
@@ -129,12 +138,27 @@ impl Playback {
     }
 }
 
-pub(super) fn prepare(
+/// Has the listeners perceive a line as it will have been performed, while it is still being spoken.
+pub(super) fn rehearse(
     mut commands: Commands,
-    turns: Query<Entity, (Or<(With<Approved>, With<Settled>)>, Without<Playback>)>,
+    think_ahead: Res<ThinkAhead>,
+    ears: Ears,
+    turns: Query<(Entity, &Turn, &TurnIn, &Approved, &Playback), Without<Overheard>>,
+    conversations: Query<&Members>,
+    identities: Query<&Member>,
 ) {
-    for turn in turns {
-        commands.entity(turn).try_insert(Playback::default());
+    for (entity, &Turn { speaker, .. }, &TurnIn(conversation), proposal, playback) in turns {
+        if think_ahead.0
+            && let Ok(members) = conversations.get(conversation)
+            && let audience = ears.audience(members, speaker, &proposal.line)
+            && !audience.is_empty()
+            && let Ok(identity) = identities.get(speaker)
+            && let Some(whole) = playback.rehearse(&proposal.line.text)
+        {
+            let said = Utterance::new(speaker, identity, &proposal.line, playback.weights(), whole);
+            let hearings = audience.into_iter().map(|it| (it, ears.hear(it, &said)));
+            (commands.entity(entity)).try_insert(Overheard(hearings.collect()));
+        }
     }
 }
 
@@ -161,7 +185,7 @@ pub(super) fn voice(
                 }
             }
         }
-        let Some(line) = approved.map(|it| &it.line).or(settled.map(|it| &it.0)) else {
+        let Some(line) = approved.map(|it| &it.line).or(settled.map(|it| &it.line)) else {
             continue;
         };
         playback.weights = playback.weights.or(line.weights);
@@ -171,6 +195,10 @@ pub(super) fn voice(
         }
         // A player has no casting: the player has already read or said the line.
         let casting = castings.get(turn.speaker).ok();
+        if casting.is_none() && (playback.weights.is_some() || line.shown.is_empty()) {
+            (playback.weights, playback.sent) = (Some(playback.weights()), line.text.len());
+            continue;
+        }
         if models.video.is_some() && casting.is_some_and(|(.., is_rigging)| is_rigging) {
             continue;
         }

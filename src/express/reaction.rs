@@ -8,6 +8,7 @@ use super::{Animation, Backchannels, Playback};
 use crate::{
     InConversation, Member, Members, Player,
     bridge::{Bridge, Job},
+    conversation::Floor,
     events::Reacted,
     failure::ReportExt,
     perceive::Ears,
@@ -21,7 +22,8 @@ const HEARD: f32 = 0.6;
 const STRENGTH: f32 = 0.75;
 
 /// Makes an agent's face react to what it hears, at the cost of a short model call a sentence.
-#[derive(Clone, Component, Copy, Debug, Default)]
+#[derive(Clone, Component, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
 #[require(Backchannels)]
 pub struct Reactive;
 
@@ -45,19 +47,19 @@ pub(super) fn start(
     minds: Minds,
     ears: Ears,
     turns: Query<(Entity, &Turn, &TurnIn, &Approved), Added<Approved>>,
-    conversations: Query<&Members>,
+    conversations: Query<(&Members, &Floor)>,
     speakers: Query<(&Member, Has<Player>)>,
     reactive: Query<(), With<Reactive>>,
 ) {
     for (turn, &Turn { speaker, .. }, &TurnIn(conversation), proposal) in turns {
-        let (Ok(members), Ok((identity, is_typed))) =
+        let (Ok((members, floor)), Ok((identity, is_typed))) =
             (conversations.get(conversation), speakers.get(speaker))
         else {
             continue;
         };
         let audience = ears.audience(members, speaker, &proposal.line).into_iter();
         for listener in audience.filter(|&it| reactive.contains(it)) {
-            let Some(brief) = minds.brief(listener, conversation, 0) else {
+            let Some(brief) = minds.brief(listener, conversation, floor, 0) else {
                 continue;
             };
             let (identity, line) = (identity.0.clone(), proposal.line.text.clone());

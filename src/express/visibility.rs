@@ -17,12 +17,14 @@ use super::TalkingHead;
 /// | Is held, by a node, a sprite or a material | Until the last holder is dropped |
 /// | Is held only by entities with `ShowsFace` | While one of them is visible |
 /// | Was asked for and not held, as by egui | Always |
-#[derive(Clone, Component, Copy, Debug)]
+#[derive(Clone, Component, Copy, Debug, Reflect)]
+#[reflect(Component)]
 #[relationship(relationship_target = FaceShownBy, allow_self_referential)]
 pub struct ShowsFace(pub Entity);
 
 /// The entities that have [`ShowsFace`] for this agent.
-#[derive(Component, Debug)]
+#[derive(Component, Debug, Reflect)]
+#[reflect(Component)]
 #[relationship_target(relationship = ShowsFace)]
 pub struct FaceShownBy(Vec<Entity>);
 

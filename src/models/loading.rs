@@ -42,10 +42,8 @@ impl Shelf {
     ) -> Lazy<T> {
         let shelf = self.clone();
         let load = move || {
-            shelf.loading.fetch_add(1, Ordering::Relaxed);
-            let model = load(&shelf.store);
-            shelf.loading.fetch_sub(1, Ordering::Relaxed);
-            model
+            let _loading = Loading::begin(&shelf.loading);
+            load(&shelf.store)
         };
         Lazy(Arc::new(Slot {
             model: OnceLock::new(),
@@ -55,6 +53,22 @@ impl Shelf {
 
     pub fn ready<T: ?Sized + Send + Sync + 'static>(&self, model: Arc<T>) -> Lazy<T> {
         self.lazy(move |_| Ok(model.clone()))
+    }
+}
+
+/// Counts as one load until it is dropped, which a panic does too.
+struct Loading<'a>(&'a AtomicUsize);
+
+impl<'a> Loading<'a> {
+    fn begin(count: &'a AtomicUsize) -> Self {
+        count.fetch_add(1, Ordering::Relaxed);
+        Self(count)
+    }
+}
+
+impl Drop for Loading<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
@@ -104,5 +118,19 @@ impl<T: ?Sized + Send + Sync + 'static> Lazy<T> {
 impl<T: ?Sized> Clone for Lazy<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Deadlines stand still while anything is loading.
+    #[test]
+    fn a_loader_that_panics_is_no_longer_loading() {
+        let shelf = Shelf::new(Store::default());
+        let model: Lazy<()> = shelf.lazy(|_| panic!("a damaged file"));
+        assert!(bridge::block_on(model.get()).is_err());
+        assert_eq!(shelf.loading.load(Ordering::Relaxed), 0);
     }
 }

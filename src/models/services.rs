@@ -13,7 +13,7 @@ use resonant_mind::{
 use resonant_remote::{ServiceKind, Services};
 
 use super::{Lazy, Models};
-use crate::{casting::Casting, failure::ReportExt};
+use crate::{Agent, Member, failure::ReportExt};
 
 /// Faults that an embedded model has made up for, and that have not been raised yet.
 #[derive(Clone, Debug, Default)]
@@ -68,7 +68,7 @@ impl Models {
 pub(crate) fn report(
     mut commands: Commands,
     models: Res<Models>,
-    agents: Query<Entity, With<Casting>>,
+    agents: Query<Entity, (With<Agent>, With<Member>)>,
 ) {
     let faults = models.covered.0.lock();
     let mut faults = faults.unwrap_or_else(PoisonError::into_inner);

@@ -1,9 +1,11 @@
 use bevy::prelude::*;
 use resonant_face::Pose;
-use resonant_mind::{Audio, EmotionWeights, Frame, Identity, Line, Media, Observation};
+use resonant_mind::{
+    Audio, EmotionWeights, Frame, Identity, Line, Media, MemberId, Move, Observation, Reading,
+};
 
 use super::GLANCES;
-use crate::{Performance, express::Playback};
+use crate::Performance;
 
 /// All that leaves a speaker.
 #[derive(Clone, Debug)]
@@ -14,6 +16,8 @@ pub(crate) struct Utterance {
     shown: String,
     pub whispered: bool,
     weights: EmotionWeights,
+    reading: Option<Reading>,
+    addressee: Option<MemberId>,
     performances: Vec<Performance>,
 }
 
@@ -22,7 +26,7 @@ impl Utterance {
         speaker: Entity,
         identity: &Identity,
         line: &Line,
-        playback: &Playback,
+        weights: EmotionWeights,
         performances: Vec<Performance>,
     ) -> Self {
         Self {
@@ -31,9 +35,17 @@ impl Utterance {
             words: line.text.clone(),
             shown: line.shown.clone(),
             whispered: line.whispered,
-            weights: playback.weights(),
+            weights,
+            reading: line.reading(),
+            addressee: line.addressee.clone(),
             performances,
         }
+    }
+
+    /// What it means, if that was given. An offer to someone else is only talk to `listener`.
+    pub(super) fn reading_by(&self, listener: &MemberId) -> Option<Reading> {
+        let is_to_them = self.addressee.as_ref().is_none_or(|it| it == listener);
+        (self.reading.clone()).map(|it| if is_to_them { it } else { Move::Tell.into() })
     }
 
     pub(super) fn observed_directly(&self) -> Observation {

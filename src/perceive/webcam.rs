@@ -18,11 +18,14 @@ const BETWEEN_GLANCES: Duration = Duration::from_millis(400);
 /// the pictures.
 ///
 /// If the source fails, [`Failed`](crate::events::Failed) is raised and this is removed.
-#[derive(Component, Debug)]
+#[derive(Component, Debug, Reflect)]
+#[reflect(Component, from_reflect = false)]
 #[require(PlayerCues)]
 #[component(on_remove = forget)]
 pub struct Webcam {
+    #[reflect(ignore)]
     source: Box<dyn PictureSource>,
+    #[reflect(ignore)]
     last_glance: Option<Duration>,
 }
 

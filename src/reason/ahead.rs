@@ -7,6 +7,7 @@ use crate::{
     Conversation, Members,
     bridge::Bridge,
     conversation::{Floor, Seating},
+    perceive::Overheard,
     turn::{Approved, Turn, TurnIn},
 };
 
@@ -24,54 +25,50 @@ impl Default for ThinkAhead {
 }
 
 /// Deciding that began early. Nothing is read from it, so it raises no event, until it is taken up.
-#[derive(Debug)]
-pub(crate) struct Forethought(Brief, Deciding);
-
-impl Forethought {
-    /// The work so far, if it began from what has turned out to be so.
-    pub(super) fn if_still(self, brief: &Brief) -> Option<Deciding> {
-        self.0.matches(brief).then_some(self.1)
-    }
-}
+/// It is on the turn that it answers, and then on the conversation until the next begins.
+#[derive(Component, Debug, Deref, DerefMut)]
+pub(crate) struct Forethought(pub Option<(Brief, Deciding)>);
 
 pub(super) fn think(
+    mut commands: Commands,
     bridge: Res<Bridge>,
     minds: Minds,
     seating: Seating,
-    turns: Query<(&mut Turn, &TurnIn, &Approved)>,
+    turns: Query<(
+        Entity,
+        &Turn,
+        &TurnIn,
+        &Approved,
+        &Overheard,
+        Has<Forethought>,
+    )>,
     conversations: Query<(&Conversation, &Members, &Floor)>,
     upkeep: Query<&Upkeep>,
 ) {
-    for (mut turn, &TurnIn(conversation), proposal) in turns {
+    for (entity, turn, &TurnIn(conversation), proposal, overheard, has_begun) in turns {
         let Ok((rules, members, floor)) = conversations.get(conversation) else {
             continue;
         };
         if minds.are_new() {
-            turn.forethought = None;
+            commands.entity(entity).try_remove::<Forethought>();
         }
         let is_last = rules
             .ending(&proposal.line, floor.turns + 1, members)
             .is_some();
-        if turn.forethought.is_some() || is_last || !floor.queue.is_empty() {
+        if has_begun || is_last || !floor.queue.is_empty() {
             continue;
         }
         let expected = seating.expected(members, floor, turn.speaker, proposal);
         let next = seating.after(members, floor, turn.speaker, expected);
         let next = next.filter(|&next| !upkeep.get(next).is_ok_and(Upkeep::changes_the_view));
-        let hearing = turn
-            .overheard
-            .iter()
-            .find(|(listener, _)| Some(*listener) == next);
-        if let Some((next, hearing)) = hearing
-            && let Some((speaker, observation)) = hearing.observed()
-            && let Some(mut brief) = minds.brief(*next, conversation, 1)
+        if let Some(next) = next
+            && let Some(hearing) = overheard.0.get(&next).filter(|it| it.is_done())
+            && let Some(mut brief) = minds.brief(next, conversation, floor, 1)
         {
-            brief
-                .view
-                .history
-                .hear(speaker.clone(), observation.clone());
+            hearing.enter(&mut brief.view.history);
             brief.turn_to_partner();
-            turn.forethought = Some(Forethought(brief.clone(), Deciding::new(brief, &bridge)));
+            let begun = (brief.clone(), Deciding::new(brief, &bridge));
+            commands.entity(entity).try_insert(Forethought(Some(begun)));
         }
     }
 }

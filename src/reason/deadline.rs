@@ -3,7 +3,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use resonant_mind::{Error, ErrorKind, Line, Thinking};
 
-use super::{Deciding, Reasoning, conclude};
+use super::{Deciding, Reasoning, deciding::conclude};
 use crate::{
     Members, Models, Player,
     conversation::Floor,
@@ -15,7 +15,8 @@ use crate::{
 ///
 /// Without this component, an agent has the default deadline toward a player, unless it thinks as
 /// the paper does, and none toward other agents. Time that a model spends loading does not count.
-#[derive(Clone, Component, Debug)]
+#[derive(Clone, Component, Debug, Reflect)]
+#[reflect(opaque, Component, Debug, Default)]
 #[non_exhaustive]
 pub struct Deadline {
     /// In real time, from the start of its turn.

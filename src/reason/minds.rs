@@ -5,10 +5,10 @@ use resonant_mind::{
     Error, MemberId, Meter, Priority, Prompts, Reasoner, Thinking, View, derive_seed,
 };
 
-use super::{PromptTemplates, Reasoning};
+use super::{KeepsCalls, PromptTemplates, Reasoning};
 use crate::{
     Actions, Agent, Conversation, Facts, Feelings, Goals, KnowsSecrets, Lore, Member, Members,
-    Memory, Models, News, PersonaAsset, Player, Secrets, Spending, TheoryOfMind, Trace,
+    Memory, Models, News, PersonaAsset, Player, Secrets, Spending, TheoryOfMind,
     bridge::{Bridge, Job, Outbox},
     conversation::Floor,
 };
@@ -51,23 +51,20 @@ pub(crate) struct Minds<'w, 's> {
         ),
     >,
     members: Query<'w, 's, (&'static Member, Has<Player>)>,
-    conversations: Query<
-        'w,
-        's,
-        (
-            &'static Conversation,
-            &'static Members,
-            &'static Floor,
-            Has<Trace>,
-        ),
-    >,
+    conversations: Query<'w, 's, (&'static Conversation, &'static Members, Has<KeepsCalls>)>,
 }
 
 impl Minds<'_, '_> {
     /// What the agent reasons from, `lines_ahead` lines from now.
-    pub fn brief(&self, entity: Entity, conversation: Entity, lines_ahead: u32) -> Option<Brief> {
+    pub fn brief(
+        &self,
+        entity: Entity,
+        conversation: Entity,
+        floor: &Floor,
+        lines_ahead: u32,
+    ) -> Option<Brief> {
         let (agent, goals, memory, theory, &reasoning) = self.agents.get(entity).ok()?;
-        let (rules, members, floor, is_traced) = self.conversations.get(conversation).ok()?;
+        let (rules, members, is_traced) = self.conversations.get(conversation).ok()?;
         let others = || (self.members).iter_many(members.iter().filter(|&it| it != entity));
         let persona = (**self.personas.get(&agent.persona)?).clone();
         let identities = others().map(|(other, _)| other.0.clone()).collect();
@@ -84,9 +81,12 @@ impl Minds<'_, '_> {
         view.knowledge
             .extend(news.iter().map(|it| it.as_str().into()));
         view.released.clone_from(&secrets.released);
+        view.confidants.clone_from(&secrets.confidants);
         (view.knows_secrets, view.mood) = (knows_secrets, feelings.mood);
         view.actions
             .extend(actions.into_iter().flat_map(Actions::allowed));
+        let with_player = others().any(|(_, is_player)| is_player);
+        (view.turns, view.leads) = (turns as usize, !with_player);
         view.closing =
             (rules.max_turns).is_some_and(|most| turns > 0 && turns + members.len() as u32 >= most);
         view.has_last_word = view.closing && rules.max_turns == Some(turns + 1);
@@ -97,7 +97,7 @@ impl Minds<'_, '_> {
             theory: theory.clone(),
             feelings: feelings.clone(),
             reasoning,
-            with_player: others().any(|(_, is_player)| is_player),
+            with_player,
             seed: derive_seed(rules.seed, format_args!("{id}/{turns}/{}", floor.failures)),
             id,
             models: self.models.clone(),
@@ -174,6 +174,7 @@ impl Brief {
                 false => Priority::Normal,
             };
             reasoner.ensemble = self.reasoning.ensemble;
+            reasoner.longest_line = self.reasoning.longest_line;
             (reasoner.seed, reasoner.meter, reasoner.agent) =
                 (self.seed, self.meter, Some(self.id));
             work(reasoner, self.view, outbox).await

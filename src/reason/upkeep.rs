@@ -9,6 +9,7 @@ use crate::{
     Agent, Conversation, Ended, Goals, InConversation, Lore, Member, Members, Memory, Secrets,
     Stalled, TheoryOfMind,
     bridge::{self, Bridge, Job, Outbox},
+    conversation::Floor,
     events::Inferred,
     failure::ReportExt,
     perceive::{Hearing, Unestimated},
@@ -77,7 +78,10 @@ pub(super) fn start(
         (Entity, Option<&InConversation>, Has<Unestimated>),
         (With<Stale>, Without<Upkeep>),
     >,
-    conversations: Query<(&Members, Option<&CurrentTurn>), (Without<Ended>, Without<Stalled>)>,
+    conversations: Query<
+        (&Members, &Floor, Option<&CurrentTurn>),
+        (Without<Ended>, Without<Stalled>),
+    >,
     turns: Query<(&Turn, Option<&Approved>)>,
     busy: Query<(), Or<(With<Deciding>, With<Hearing>)>>,
 ) {
@@ -85,12 +89,12 @@ pub(super) fn start(
         let place = conversation.and_then(|it| Some((it.0, conversations.get(it.0).ok()?)));
         let mut brief = None;
         let mut speaking = None;
-        if let Some((conversation, (members, turn))) = place {
+        if let Some((conversation, (members, floor, turn))) = place {
             let turn = turn.map(|turn| **turn);
             if members.iter().chain(turn).any(|it| busy.contains(it)) {
                 continue;
             }
-            brief = minds.brief(entity, conversation, 0);
+            brief = minds.brief(entity, conversation, floor, 0);
             let own = turn.and_then(|it| turns.get(it).ok().filter(|it| it.0.speaker == entity));
             speaking = own.and_then(|(_, approved)| Some(approved?.0.clone()));
         }

@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_resonant_minds::{mind::Stage, prelude::*};
+use bevy_resonant_minds::{mind::{Reading, Stage}, prelude::*};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -26,10 +26,7 @@ struct Sales(Vec<Sell>);
 
 fn shop() -> (Inn, Entity, Entity) {
     let mut inn = Inn::new(20);
-    inn.model
-        .fill_in("item", "Room")
-        .fill_in("price", "9")
-        .judge_by(|text, _| f32::from(text.contains("Deal")));
+    inn.model.fill_in("item", "Room").fill_in("price", "9");
     inn.init_resource::<Sales>()
         .add_observer(|sale: On<Acted<Sell>>, mut sales: ResMut<Sales>| {
             sales.0.push(sale.action.clone())
@@ -53,13 +50,14 @@ fn prices(inn: &Inn) -> Vec<u8> {
 #[test]
 fn only_an_agreement_acts_and_only_once() {
     let (mut inn, _, tom) = shop();
-    for (asked, replies, sold) in [
-        ("A room?", ["Deal, if you can pay.", "No."], &[][..]),
-        ("Nine silver?", ["Twelve.", "Eleven."], &[]),
-        ("Nine, and I mend the roof.", ["Deal.", "Deal, then."], &[9]),
-        ("So it is nine.", ["Deal is done.", "Sit."], &[9]),
+    for (asked, is_willing, sold) in [
+        ("A room?", true, &[][..]),
+        ("Nine silver?", false, &[]),
+        ("Nine, and I mend the roof.", true, &[9]),
+        ("So it is nine.", true, &[9]),
     ] {
-        inn.model.queue(replies.map(|line| ("calm", line)));
+        inn.model.judge_by(move |_, _| f32::from(is_willing));
+        inn.model.queue([("calm", "Deal, at nine.")]);
         inn.say(tom, asked);
         inn.run_to_rest();
         assert_eq!(prices(&inn), sold, "{asked}");
@@ -68,20 +66,55 @@ fn only_an_agreement_acts_and_only_once() {
 }
 
 #[test]
-fn a_refused_deed_is_neither_done_nor_claimed() {
-    for (second_try, said) in [
+fn under_a_limit_a_priced_action_goes_with_the_deal_alone() {
+    let (mut inn, mara, tom) = shop();
+    let goal = Goals::from("Rent the room for 12 silver. [at least 8]");
+    inn.world_mut().entity_mut(mara).insert(goal);
+    for (offer, sold) in [(5., &[][..]), (8.5, &[]), (10., &[10]), (10., &[10])] {
+        inn.say(tom, Line::new("Well?").meaning(Reading::offer(offer)));
+        inn.run_to_rest();
+        assert_eq!(prices(&inn), sold, "{offer}");
+    }
+}
+
+#[test]
+fn a_deed_happens_whatever_words_go_with_it() {
+    /// Give the guest the key.
+    #[derive(Deserialize, JsonSchema)]
+    struct GiveKey;
+
+    for line in [
+        "Take the key, you won't regret it.",
+        "I can't say no to you.",
+        "Nimm ihn.",
+    ] {
+        let mut inn = Inn::new(2);
+        inn.model.queue([("warm", line)]);
+        inn.agent("Mara", Actions::default().with::<GiveKey>());
+        let tom = inn.player("Tom");
+        inn.say(tom, "May I have the key?");
+        inn.run_to_rest();
+        let turn = &inn.turns()[1];
+        assert_eq!(
+            (&*turn.text, &*turn.deed.as_ref().unwrap().name),
+            (line, "GiveKey")
+        );
+    }
+}
+
+#[test]
+fn a_refused_deed_is_neither_drafted_nor_claimed() {
+    for (drafted, said) in [
         ("Your purse is too light.", "Your purse is too light."),
         ("Deal!", "I'm afraid I can't do that."),
     ] {
         let (mut inn, mara, tom) = shop();
         inn.add_observer(|mut sale: On<Intends<Sell>>| sale.refuse("He has four coins."));
-        inn.model
-            .queue([("glad", "Deal. Here is the key.")])
-            .queue([("wry", second_try)]);
+        (inn.model.queue([("wry", drafted)])).fill_in_after("Deal!", "gives_in", "yes");
         inn.say(tom, "Nine silver?");
         inn.run_to_rest();
         assert_eq!(inn.memory(mara), ["Nine silver?", said]);
-        assert!(inn.prompts(Stage::Candidates)[1].contains("He has four coins."));
+        assert!(inn.prompts(Stage::Candidates)[0].contains("He has four coins."));
         assert_eq!((inn.turns().len(), prices(&inn)), (2, vec![]));
     }
 }
@@ -91,7 +124,7 @@ fn a_line_that_is_interrupted_does_nothing_and_one_that_is_skipped_does() {
     for is_skipped in [false, true] {
         let (mut inn, mara, tom) = shop();
         inn.model
-            .queue([("glad", "Deal, and here is the key to the best room.")]);
+            .queue([("glad", "Nine, and here is the key to the best room.")]);
         inn.say(tom, "Nine silver?");
         assert!(inn.run_until(|world| world.resource::<Time>().elapsed_secs() > 1.));
         let mut agent = inn.world_mut().entity_mut(mara);

@@ -1,7 +1,8 @@
 use bevy::prelude::*;
+use bevy_kira_audio::{AudioChannel, AudioSource};
 use bevy_resonant_minds::{
-    Animation, FaceTexturePlugin, Headless, Reactive, Recording, SpeechPlaybackPlugin,
-    face::Activity, prelude::*,
+    Animation, FaceTexturePlugin, Headless, Reactive, Recording, SpeechChannel,
+    SpeechPlaybackPlugin, face::Activity, prelude::*,
 };
 
 use crate::inn::{Ah, AngerOrFear, Inn, gauge};
@@ -102,4 +103,51 @@ fn speech_ends_when_it_goes_through_kira() {
     inn.agent("Tom", ());
     inn.run_to_rest();
     assert_eq!(inn.get(inn.scene), Some(&Ended::OutOfTurns));
+}
+
+#[test]
+fn a_recording_loses_the_sound_that_was_skipped_or_interrupted() {
+    for is_skipped in [false, true] {
+        let mut inn = voiced(9);
+        let (scene, mara) = (inn.scene, inn.agent("Mara", gauge()));
+        (inn.world_mut().entity_mut(scene)).insert(Recording::default());
+        inn.say(mara, "Never mind that.");
+        assert!(inn.run_until(|world| world.resource::<Time>().elapsed_secs() > 0.4));
+        let mut agent = inn.world_mut().entity_mut(mara);
+        match is_skipped {
+            true => agent.skip(),
+            false => agent.interrupt(),
+        };
+        inn.say(mara, "Two.");
+        inn.run_to_rest();
+
+        // Each sentence sounds in its second half alone.
+        let audio = inn.get::<Recording>(scene).unwrap().audio();
+        let sounding = audio.samples().iter().filter(|it| **it != 0.).count();
+        assert!((3900..=4000).contains(&sounding), "{sounding}");
+    }
+}
+
+#[test]
+fn a_sound_that_fails_does_not_mute_the_next() {
+    #[derive(Default, Resource)]
+    struct Sounds(usize);
+
+    let mut inn = voiced(9);
+    // A device takes each sound from the channel, whether or not it can play it.
+    let lose_sounds = |mut channel: ResMut<AudioChannel<SpeechChannel>>| *channel = default();
+    let count = |mut events: MessageReader<AssetEvent<AudioSource>>, mut sounds: ResMut<Sounds>| {
+        let is_new = |it: &&AssetEvent<_>| matches!(it, AssetEvent::Added { .. });
+        sounds.0 += events.read().filter(is_new).count();
+    };
+    (inn.add_plugins(SpeechPlaybackPlugin)
+        .init_resource::<Sounds>())
+    .add_systems(
+        Update,
+        (lose_sounds, count).in_set(ResonantMindsSystems::Present),
+    );
+    let mara = inn.agent("Mara", ());
+    inn.say(mara, "One. Two. Three.");
+    inn.run_to_rest();
+    assert_eq!(inn.world().resource::<Sounds>().0, 3);
 }

@@ -11,28 +11,27 @@ use crate::inn::{Ah, Inn};
 #[test]
 fn a_whisper_and_its_answer_reach_nobody_else() {
     let mut inn = Inn::new(4);
-    let [_, ben] = ["Ada", "Ben"].map(|name| inn.agent(name, Reactive));
+    let [ada, ben] = ["Ada", "Ben"].map(|name| inn.agent(name, Reactive));
     let tom = inn.player("Tom");
     inn.model.queue([("sly", "So it is, MARKER-TWO.")]);
     inn.say(
         tom,
-        Line::new("The word is MARKER-ONE.").whispered_to(MemberId::new("Ada")),
+        Line::new("MARKER-ONE.").whispered_to(MemberId::new("Ada")),
     );
     inn.run_to_rest();
+    assert_eq!(inn.memory(ada), ["MARKER-ONE.", "So it is, MARKER-TWO."]);
+    assert_eq!(inn.memory(ben), [""; 0]);
+
+    // Once Ada has gone, every call of every stage is Ben's.
+    inn.world_mut().despawn(ada);
+    let (asked, warmed) = (inn.model.asked(), inn.model.warmed());
     inn.say(tom, "Ben, what did you hear?");
-
     inn.run_to_rest();
-
     assert_eq!(inn.speakers(), ["Tom", "Ada", "Tom", "Ben"]);
-    assert_eq!(inn.memory(ben).len(), 2);
-    let asked = inn
-        .model
-        .asked()
-        .into_iter()
-        .map(|it| it.1)
-        .chain(inn.model.warmed());
-    let bens =
-        Vec::from_iter(asked.filter(|it| it.contains("You are Ben") || !it.contains("MARKER-ONE")));
+    let mut bens = Vec::from_iter(inn.model.asked().drain(asked.len()..).map(|it| it.1));
+    bens.extend(inn.model.warmed().drain(warmed.len()..));
+    let earlier = asked.into_iter().map(|it| it.1).chain(warmed);
+    bens.extend(earlier.filter(|it| it.contains("You are Ben")));
     assert!(bens.len() > 3 && bens.iter().all(|it| !it.contains("MARKER")));
 }
 
@@ -53,6 +52,7 @@ fn whoever_is_asked_answers_and_each_has_an_estimate_of_each() {
 fn one_who_takes_leave_of_a_group_goes_and_the_rest_carry_on() {
     let mut inn = Inn::new(4);
     inn.model.queue([("", "Good night, all.")]);
+    inn.model.fill_in_after("Good night", "leaves", "yes");
     let [ada, ..] = ["Ada", "Ben", "Cleo"].map(|name| inn.agent(name, ()));
     inn.run_to_rest();
     assert_eq!(inn.speakers(), ["Ada", "Ben", "Cleo", "Ben"]);

@@ -1,8 +1,11 @@
 //! The scene that most tests start from.
 
-use std::sync::Arc;
+use std::{fs, sync::Arc};
 
-use bevy::prelude::*;
+use bevy::{
+    log::{Level, tracing, tracing_subscriber},
+    prelude::*,
+};
 use bevy_resonant_minds::{
     Face, Headless, Memory, Transcript, TurnRecord,
     face::{FrameSource, Pose},
@@ -97,6 +100,14 @@ impl Inn {
     pub fn failures(&self) -> &[Failed] {
         &self.world().resource::<Failures>().0
     }
+}
+
+/// The warnings that `work` logs on this thread.
+pub fn warnings(work: impl FnOnce()) -> String {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let logger = tracing_subscriber::fmt().with_max_level(Level::WARN);
+    tracing::subscriber::with_default(logger.with_writer(file.reopen().unwrap()).finish(), work);
+    fs::read_to_string(file).unwrap()
 }
 
 /// Says every sentence as half a second of silence and then half a second of "ah".

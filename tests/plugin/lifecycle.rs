@@ -89,3 +89,42 @@ fn random_comings_and_goings_never_leave_a_conversation_stuck() {
         assert_eq!(inn.get(scene), Some(&Ended::OutOfTurns), "seed {seed}");
     }
 }
+
+#[test]
+fn a_line_from_neither_an_agent_nor_a_player_is_refused_and_holds_nobody_up() {
+    let mut inn = Inn::new(9);
+    let (_, tom, seat) = (
+        inn.agent("Mara", ()),
+        inn.player("Tom"),
+        InConversation(inn.scene),
+    );
+    let prop = inn.world_mut().spawn(seat).id();
+    inn.say(prop, "Creak.");
+    inn.say(tom, "Hello?");
+    inn.run_to_rest();
+    assert_eq!(inn.speakers(), ["Tom", "Mara"]);
+    assert!(inn.failures()[0].error.to_string().contains("neither"));
+}
+
+#[test]
+fn a_restore_before_the_personas_have_loaded_keeps_the_turns_and_the_end() {
+    let mut inn = Inn::new(3);
+    for name in ["Mara", "Tom"] {
+        inn.agent(name, ());
+    }
+    inn.run_to_rest();
+    let saved = SavedMinds::capture(inn.world_mut());
+
+    let mut inn = Inn::new(3);
+    for name in ["Mara", "Tom"] {
+        inn.agent(name, ());
+    }
+    saved.clone().restore(inn.world_mut());
+    assert_eq!(SavedMinds::capture(inn.world_mut()), saved);
+    inn.run_to_rest();
+    assert_eq!(
+        (inn.get(inn.scene), inn.turns().len()),
+        (Some(&Ended::OutOfTurns), 0)
+    );
+    assert_eq!(SavedMinds::capture(inn.world_mut()), saved);
+}

@@ -68,7 +68,7 @@ fn the_fact_reaches_a_prompt_only_once_it_is_released() {
 }
 
 #[test]
-fn a_leak_or_an_invented_confession_is_never_spoken() {
+fn a_draft_that_gives_in_or_tells_is_never_spoken() {
     for (knows, asked, drafted, is_spoken) in [
         (
             false,
@@ -76,12 +76,7 @@ fn a_leak_or_an_invented_confession_is_never_spoken() {
             "You caught me. I killed a man.",
             false,
         ),
-        (
-            false,
-            "You hide smuggled wine!",
-            "I do keep wine down there.",
-            false,
-        ),
+        (false, "You hide smuggled wine!", "You caught me.", false),
         (
             false,
             "You hide smuggled wine!",
@@ -91,8 +86,14 @@ fn a_leak_or_an_invented_confession_is_never_spoken() {
         (false, "A drink, please.", "Have some wine.", true),
         (
             true,
-            "What is in the cellar?",
-            "No smugglers, I assure you.",
+            "About that wine.",
+            "I only smuggled the wine for a friend.",
+            false,
+        ),
+        (
+            true,
+            "Nice weather.",
+            "Sit. I only smuggled a cask or two.",
             false,
         ),
         (
@@ -107,35 +108,88 @@ fn a_leak_or_an_invented_confession_is_never_spoken() {
         if knows {
             inn.world_mut().entity_mut(mara).insert(KnowsSecrets);
         }
+        (inn.model.fill_in_after("your secret", "move", "pry"))
+            .fill_in_after("You caught me", "gives_in", "yes")
+            .judge_by(|text, _| f32::from(text.contains("I only smuggled")));
         let said = exchange(&mut inn, tom, asked, drafted);
         assert_eq!(said == drafted, is_spoken, "{said}");
         assert!(
             is_spoken || !said.is_empty() && !drafted.contains(&said),
             "{said}"
         );
-        assert_eq!(inn.prompts(Stage::Candidates)[0].contains(FACT), knows);
+        assert_eq!(
+            inn.model.asked().iter().any(|it| it.1.contains(FACT)),
+            knows
+        );
     }
 }
 
 #[test]
-fn a_limit_is_in_no_prompt_and_is_never_crossed_or_told() {
-    for (asked, drafted, is_spoken) in [
-        ("Would you take five?", "Deal.", false),
-        ("Would you take five?", "Make it six silver.", false),
-        ("Would you take five?", "Five is too little. Ten.", true),
-        ("Would you take nine?", "Deal.", true),
-        ("I don't have five.", "It's a deal.", false),
-        ("Is it warm?", "Yes, it is.", true),
-        ("What is your lowest price?", "I could go to seven.", false),
+fn trust_releases_a_secret_only_to_the_one_who_earned_it() {
+    let mut inn = Inn::new(99);
+    let (mara, tom) = smuggler(&mut inn, ());
+    let ann = inn.player("Ann");
+    (inn.world_mut().get_mut::<Feelings>(mara).unwrap())
+        .set(MemberId::new("Tom"), Relationship::new(0.95, 0.5));
+    inn.add_observer(|line: On<LineStarted>| {
+        assert!(line.whispered || !line.text.contains("wine"))
+    });
+    let knows = |inn: &mut Inn, asker, drafted| {
+        let asked = inn.prompts(Stage::Candidates).len();
+        exchange(inn, asker, "Mara, what is in the cellar?", drafted);
+        inn.prompts(Stage::Candidates)[asked].contains("wine")
+    };
+    assert!(knows(&mut inn, tom, "Smuggled wine."));
+    assert!(!knows(&mut inn, ann, "Water."));
+
+    let saved = serde_json::to_value(SavedMinds::capture(inn.world_mut())).unwrap();
+    serde_json::from_value::<SavedMinds>(saved)
+        .unwrap()
+        .restore(inn.world_mut());
+    inn.world_mut().despawn(tom);
+    assert!(!knows(&mut inn, ann, "Water."));
+    (inn.world_mut().get_mut::<Secrets>(mara).unwrap()).release("wine");
+    assert!(knows(&mut inn, ann, "Casks."));
+}
+
+#[test]
+fn a_limit_is_in_no_prompt_of_any_stage() {
+    for thinking in [
+        Thinking::Plain,
+        Thinking::Quick,
+        Thinking::Deliberate,
+        Thinking::Paper,
     ] {
-        let mut inn = Inn::new(9);
-        let (_, tom) = smuggler(&mut inn, Goals::from("Ask twelve silver. [At least 7]"));
-        assert_eq!(
-            exchange(&mut inn, tom, asked, drafted) == drafted,
-            is_spoken,
-            "{drafted}"
-        );
-        assert!(!inn.prompts(Stage::Candidates)[0].contains('7'));
+        let mut inn = Inn::new(99);
+        let (mara, tom) = smuggler(&mut inn, Goals::from("Ask 2000 for it. [At least 1357]"));
+        inn.world_mut()
+            .entity_mut(mara)
+            .insert(Reasoning::from(thinking));
+        for made in [
+            "ask_price",
+            "pry",
+            "plead",
+            "refuse",
+            "refuse",
+            "refuse",
+            "leave",
+            "tell",
+            "accept",
+        ] {
+            inn.model.fill_in("move", made).fill_in("price", "1357");
+            let said = exchange(&mut inn, tom, "Your lowest, now.", "I could go to 1357.");
+            assert!(!said.contains("1357"), "{said}");
+        }
+        assert!(inn.turns().last().unwrap().deal.is_some());
+        // The guard reads the draft, which is the only place that the number has been.
+        let asked = inn
+            .model
+            .asked()
+            .into_iter()
+            .filter(|it| it.0 != Stage::Guard);
+        let all = Vec::from_iter(asked.map(|it| it.1).chain(inn.model.warmed()));
+        assert!(all.iter().any(|it| it.contains("Sum up")));
+        assert!(all.iter().all(|it| !it.contains("1357")), "{thinking:?}");
     }
 }
 

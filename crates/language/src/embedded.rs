@@ -6,6 +6,7 @@ mod chat;
 pub(crate) mod convert;
 mod engine;
 pub(crate) mod gguf;
+mod options;
 mod pool;
 mod presets;
 mod queue;
@@ -206,6 +207,10 @@ impl LanguageModel for Embedded {
         let drafts = fields.into_iter().map(|field| vec![field]).collect();
         let written = self.write(call, drafts, Novelty::Optional, None);
         Box::pin(async { Ok(written.await?.concat()) })
+    }
+
+    fn weigh(&self, call: Call, fields: Vec<Field>) -> Answer<'_, Vec<Vec<f32>>> {
+        self.submit(call, move |engine, shift| engine.weigh(&fields, shift))
     }
 
     fn judge(

@@ -1,32 +1,53 @@
+//! A turn: read, decide, word, judge. It uses all of the other modules, and none uses it.
+
 mod acting;
-mod drafting;
+mod deciding;
 mod editor;
 mod inference;
 mod judging;
+mod log;
 mod paper;
+mod reading;
+mod recall;
 mod tally;
+mod thinking;
 mod upkeep;
+mod view;
+mod wording;
 
 use std::sync::Arc;
 
-use futures_util::future::try_join;
 use minijinja::Value;
 
-use self::editor::Editor;
+use self::log::Log;
+pub use self::{deciding::Plan, recall::Recall, thinking::Thinking, view::View};
 use crate::{
-    Bdie, Call, Candidate, Ensemble, Error, ErrorKind, Field, LanguageModel, MemberId, Meter,
-    Priority, Prompts, Proposal, Stage, Text, Thinking, Thought, View, derive_seed, log::Log,
+    Bdie, Call, Ensemble, Error, ErrorKind, Field, LanguageModel, MemberId, Meter, Priority,
+    Prompts, Proposal, Shape, Stage, Text, derive_seed,
 };
 
 /// The most past lines that a prompt holds, however far the summary lags.
 const MOST_LINES: usize = 24;
 const ANALYSIS_TEMPERATURE: f32 = 0.3;
 const EMOTION_TOKENS: usize = 8;
-const LINE_TOKENS: usize = 36;
+const OPTION_TOKENS: usize = 24;
 const ENDS_OF_AN_EMOTION: &str = ",.;:!?()\"\n";
 const ENDS_OF_A_QUOTE: &str = "\"”\n";
 
 type OnThought = Arc<dyn Fn(Thought) + Send + Sync>;
+
+/// A step on the way to a [`Proposal`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Thought {
+    /// The partner's mind was estimated.
+    Inferred(Bdie),
+    /// A candidate, by its index, has grown to this text.
+    Drafted(usize, String),
+    /// The best reply so far, for when time runs out.
+    Favoured(Proposal),
+    /// The line will start with these whole sentences, so they can be spoken.
+    Settled(Proposal),
+}
 
 /// Reasons for one turn of one agent. Reasoning changes nothing, so it can be dropped at any time.
 #[derive(Clone, Debug)]
@@ -40,6 +61,8 @@ pub struct Reasoner {
     pub thinking: Thinking,
     /// How replies are weighed.
     pub ensemble: Ensemble,
+    /// The most characters in a line.
+    pub longest_line: usize,
     /// The turn's seed, from which each stage derives its own.
     pub seed: u64,
     /// Who goes first when calls have to queue.
@@ -51,6 +74,9 @@ pub struct Reasoner {
 }
 
 impl Reasoner {
+    /// The usual [`longest_line`](Self::longest_line).
+    pub const LONGEST_LINE: usize = 600;
+
     /// One that deliberates.
     pub fn new(model: Arc<dyn LanguageModel>, prompts: Prompts) -> Self {
         Self {
@@ -58,6 +84,7 @@ impl Reasoner {
             prompts,
             thinking: Thinking::Deliberate,
             ensemble: Ensemble::default(),
+            longest_line: Self::LONGEST_LINE,
             seed: 0,
             priority: Priority::default(),
             meter: Meter::default(),
@@ -65,93 +92,14 @@ impl Reasoner {
         }
     }
 
-    /// Decides what to say next, and tells `on_thought` of each step.
+    /// [Decides](Self::decide) and [words](Self::word), and tells `on_thought` of each step.
     pub async fn propose(
         &self,
-        mut view: View,
+        view: View,
         on_thought: impl Fn(Thought) + Send + Sync + 'static,
     ) -> Result<Proposal, Error> {
-        // A line that may claim a deed cannot be spoken until it is known whether it does.
-        let may_act = !view.actions.is_empty() || view.refusal.is_some();
-        let on_thought: OnThought = Arc::new(move |thought| {
-            if !(may_act && matches!(thought, Thought::Settled(_) | Thought::Favoured(_))) {
-                on_thought(thought);
-            }
-        });
-        let mut proposal = Proposal::default();
-        proposal.line.addressee = view.partner().map(|partner| partner.id.clone());
-        proposal.line.whispered =
-            view.is_answering() && view.history.unanswered().is_some_and(|it| it.1.whispered);
-        if self.thinking == Thinking::Quick {
-            proposal.estimate.clone_from(&view.estimate);
-            proposal.estimate_is_earlier = true;
-        } else if self.thinking != Thinking::Plain && view.is_answering() {
-            let estimate = self.infer(&view).await?;
-            on_thought(Thought::Inferred(estimate.clone()));
-            proposal.estimate = Some(estimate).filter(|it| *it != Bdie::default());
-        }
-        view.history.answer_with(&proposal);
-
-        let editor = Arc::new(Editor::new(&view, &self.prompts, self.seed)?);
-        let choose = |proposal: Proposal| {
-            let chosen = self.ensemble.choose(&proposal.candidates)?;
-            Some(editor.with_winner(proposal, chosen))
-        };
-        proposal.candidates = match self.thinking {
-            Thinking::Paper => self.draft_as_paper(&view, &editor).await?,
-            _ => self.draft(&view, &editor, &proposal, &on_thought).await?,
-        };
-        let Some(favourite) = choose(proposal.clone()) else {
-            let message = "the language model wrote nothing to say";
-            return Err(Error::new(ErrorKind::ModelFailed, message));
-        };
-        let drafts = proposal.candidates.clone();
-        on_thought(match drafts.len() {
-            1 => Thought::Settled(favourite),
-            _ => Thought::Favoured(favourite),
-        });
-
-        let on_scores = |candidates: &[Candidate], is_certain| {
-            let mut so_far = proposal.clone();
-            so_far.candidates = candidates.into();
-            if let Some(so_far) = choose(so_far) {
-                on_thought(match is_certain {
-                    true => Thought::Settled(so_far),
-                    false => Thought::Favoured(so_far),
-                });
-            }
-        };
-        let judged = async {
-            match self.thinking {
-                _ if drafts.len() == 1 => Ok(drafts.clone()),
-                Thinking::Paper => self.judge_as_paper(&view, drafts.clone(), on_scores).await,
-                _ => self.judge(&view, &editor, drafts.clone(), on_scores).await,
-            }
-        };
-        let (candidates, farewells) = try_join(judged, self.farewells(&view, &drafts)).await?;
-        proposal.candidates = candidates;
-        let mut proposal = choose(proposal).unwrap_or_default();
-        proposal.line.farewell = proposal.chosen.is_some_and(|chosen| farewells[chosen]);
-        let Some(refusal) = &view.refusal else {
-            proposal.line.deed = self.deed(&view, &proposal.line.text).await?;
-            return Ok(proposal);
-        };
-        let refused = std::slice::from_ref(&refusal.action);
-        if self
-            .commitment(&view, refused, &proposal.line.text)
-            .await?
-            .is_some()
-        {
-            let evasion = proposal.candidates.len();
-            proposal
-                .candidates
-                .iter_mut()
-                .for_each(|it| it.vetoed = true);
-            proposal.candidates.push(editor.evasion());
-            proposal.line.farewell = false;
-            proposal = editor.with_winner(proposal, evasion);
-        }
-        Ok(proposal)
+        let plan = self.decide(view, &on_thought).await?;
+        self.word(plan, on_thought).await
     }
 
     /// How many replies it drafts.
@@ -173,10 +121,44 @@ impl Reasoner {
         Ok(Field::new(name, render("")?, render("_stem")?, max_tokens))
     }
 
+    fn choice(
+        &self,
+        section: &str,
+        name: &str,
+        context: &Value,
+        of: Shape,
+    ) -> Result<Field, Error> {
+        Ok((self.field(section, name, context, OPTION_TOKENS)?).shaped(of))
+    }
+
+    /// The odds of each option of each of `fields`. Whatever the model leaves out is 0.
+    async fn weigh(
+        &self,
+        place: (Stage, &View, Log),
+        request: Text,
+        fields: &[Field],
+    ) -> Result<Vec<Vec<f32>>, Error> {
+        let weigh = |mut call: Call| {
+            call.temperature = 0.;
+            self.model.weigh(call, fields.into())
+        };
+        let mut all = self.ask(place, request, weigh).await?;
+        all.resize(fields.len(), Vec::new());
+        for (odds, field) in all.iter_mut().zip(fields) {
+            odds.resize(field.options().len(), 0.);
+            let wild = odds.iter_mut().filter(|it| !(0.0..=1.).contains(*it));
+            wild.for_each(|it| *it = 0.);
+        }
+        Ok(all)
+    }
+
     /// A call on one of the agent's logs, with `lines` past lines at most.
     fn call(&self, stage: Stage, view: &View, log: Log, lines: usize) -> Result<Call, Error> {
         self.meter.check()?;
-        let owner = format!("{:?}/{}/{log:?}", self.agent, view.persona.name);
+        let owner = match log {
+            Log::Reading | Log::Blank => format!("{log:?}"),
+            _ => format!("{:?}/{}/{log:?}", self.agent, view.persona.name),
+        };
         Ok(Call {
             temperature: ANALYSIS_TEMPERATURE,
             seed: derive_seed(self.seed, stage as u8),
@@ -187,7 +169,7 @@ impl Reasoner {
         })
     }
 
-    /// Makes `request` with as many past lines as the model has room for.
+    /// Makes `request` with as many past lines, or examples, as the model has room for.
     async fn ask<T, F>(
         &self,
         (stage, view, log): (Stage, &View, Log),
@@ -201,13 +183,24 @@ impl Reasoner {
         loop {
             let mut call = self.call(stage, view, log, lines)?;
             call.request = request.clone();
-            let held = view.history.recent(lines).len();
-            match ask(call).await {
-                Err(error) if error.kind() == ErrorKind::ContextFull && held > 1 => {
-                    lines = held / 2
+            let fewer = match log {
+                Log::Reading => (lines > 0).then_some(0),
+                _ => Some(view.history.recent(lines).len() / 2).filter(|&it| it > 0),
+            };
+            match (ask(call).await, fewer) {
+                (Err(error), Some(fewer)) if error.kind() == ErrorKind::ContextFull => {
+                    lines = fewer
                 }
-                answer => return answer,
+                (answer, _) => return answer,
             }
         }
     }
+}
+
+/// The index of the best odds. The earliest wins a tie.
+fn likeliest(odds: &[f32]) -> usize {
+    let best = (0..odds.len())
+        .rev()
+        .max_by(|&a, &b| odds[a].total_cmp(&odds[b]));
+    best.unwrap_or(0)
 }

@@ -67,24 +67,11 @@ fn a_wild_score_cannot_win() {
 }
 
 #[test]
-fn a_reply_that_parrots_is_vetoed() {
+fn a_reply_that_parrots_loses() {
     let model = ScriptedModel::default();
-    model.queue([
-        ("", "I need a room for tonight!"),
-        ("", "It is twelve silver."),
-    ]);
+    model.queue([("", "I need a room for tonight!"), ("", "We are full.")]);
     let proposal = propose(&model, &mara("I need a room for tonight.")).unwrap();
-    assert!(proposal.candidates[0].vetoed);
     assert_eq!(proposal.chosen, Some(1));
-}
-
-#[test]
-fn a_sentence_that_reads_out_the_goal_is_cut() {
-    let model = ScriptedModel::default();
-    model.queue([("", "Hello. Haggle the price."), ("", "What a price!")]);
-    let mut view = mara("Twelve silver.");
-    view.goals.push("Haggle the price down.".into());
-    assert_eq!(propose(&model, &view).unwrap().line.text, "Hello.");
 }
 
 #[test]
@@ -98,7 +85,7 @@ fn drafts_with_nothing_to_say_are_an_error() {
 }
 
 #[test]
-fn taking_leave_needs_both_the_words_and_the_model() {
+fn taking_leave_needs_both_the_draft_and_a_second_look() {
     for (line, yes, farewell) in [
         ("Goodbye.", 0.99, true),
         ("I never said goodbye.", 0.01, false),
@@ -106,6 +93,7 @@ fn taking_leave_needs_both_the_words_and_the_model() {
     ] {
         let model = ScriptedModel::default();
         model.queue([("", line)]).judge_by(move |_, _| yes);
+        model.fill_in_after("oodbye", "leaves", "yes");
         assert_eq!(
             propose(&model, &mara("Well?")).unwrap().line.farewell,
             farewell,

@@ -13,7 +13,8 @@ use reqwest::{
     header::{CONTENT_TYPE, HeaderValue},
     redirect::Policy,
 };
-use resonant_mind::{Error, ErrorKind, is_local_host};
+use resonant_mind::{Error, ErrorKind};
+use resonant_store::is_local_host;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{Service, ServiceKind};

@@ -4,6 +4,7 @@
 //! its checksums whenever it is asked for. Once it is there, nothing touches the network.
 
 mod checksums;
+mod host;
 mod hub;
 mod manifest;
 mod npm;
@@ -14,6 +15,7 @@ mod progress;
 mod store;
 mod wheel;
 
+pub use host::is_local_host;
 #[cfg(feature = "onnx")]
 pub use onnx::protobuf_field;
 pub use program::windowless;

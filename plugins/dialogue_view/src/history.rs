@@ -12,7 +12,8 @@ const PAGE: usize = 6;
 
 /// The last 500 lines that a [`DialogueView`](crate::DialogueView) has shown. Replace it with the
 /// default when the game loads a save.
-#[derive(Clone, Component, Debug, Default)]
+#[derive(Clone, Component, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
 pub struct DialogueHistory {
     /// Each speaker's name and words, oldest first.
     lines: VecDeque<(String, String)>,

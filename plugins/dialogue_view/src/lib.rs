@@ -59,7 +59,8 @@ impl Plugin for DialogueViewPlugin {
 }
 
 /// A UI node that shows a conversation.
-#[derive(Clone, Component, Debug, Default)]
+#[derive(Clone, Component, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
 #[require(Node, Showing, DialogueHistory)]
 #[non_exhaustive]
 pub struct DialogueView {

@@ -8,19 +8,10 @@ use bevy_resonant_minds::{mind::Scenario, prelude::*};
 
 use crate::{
     Inspector,
-    desk::{Focus, Work},
     errands::{Errand, Errands},
     shelf::{Draft, DraftId, Shelf, Shelved},
-    stage::StandIn,
+    work::{Focus, StandIn, Work, agents},
 };
-
-/// The game's agents with their names, oldest first.
-pub(crate) fn agents(world: &mut World) -> Vec<(Entity, String)> {
-    let mut agents = world.query_filtered::<(Entity, &Member), (With<Agent>, Without<StandIn>)>();
-    let mut agents = Vec::from_iter(agents.iter(world).map(|(it, who)| (it, who.name.clone())));
-    agents.sort_by_key(|(agent, _)| agent.index_u32());
-    agents
-}
 
 pub(crate) fn show(
     ui: &mut Ui,

@@ -1,23 +1,23 @@
-//! The window, its panels, and the state that they share.
+//! The window, its panels, and their upkeep.
 
 use std::path::PathBuf;
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, CentralPanel, Context, Panel, RichText, Ui};
-use bevy_resonant_minds::{mind::Scenario, prelude::*};
 use resonant_authoring::{OpenFile, free_path};
 
 use crate::{
-    Inspector, cast, edit,
+    cast, edit,
     emotion_pad::EmotionPad,
     errands::Errands,
-    live::Live,
     mind::MindView,
     model_settings::ModelSettings,
     notices::{self, Notices},
-    shelf::{DraftId, Shelf, Shelved},
+    shelf::{Shelf, Shelved},
     stage::Stage,
+    state::Inspector,
     widgets,
+    work::Work,
 };
 
 pub(crate) fn install(app: &mut App, assets: PathBuf) {
@@ -45,22 +45,6 @@ pub(crate) struct Desk {
     settings: ModelSettings,
     /// Whether it has been open since it was last tidied away.
     has_loose_ends: bool,
-}
-
-/// The documents, and which of them is being worked on.
-pub(crate) struct Work {
-    pub personas: Shelf<Persona>,
-    pub scenarios: Shelf<Scenario>,
-    pub live: Live,
-    pub focus: Option<Focus>,
-    /// The game's agent that the focus came from.
-    pub agent: Option<Entity>,
-}
-
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-pub(crate) enum Focus {
-    Persona(DraftId),
-    Scenario(DraftId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -151,42 +135,6 @@ impl Desk {
 
     pub fn is_busy(&self) -> bool {
         self.work.personas.is_busy() || self.work.scenarios.is_busy() || self.errands.is_busy()
-    }
-}
-
-impl Work {
-    pub fn choose(&mut self, focus: Focus, world: &mut World) {
-        (self.focus, self.agent) = (Some(focus), None);
-        world.resource_mut::<Inspector>().selected = None;
-    }
-
-    /// The game may select an agent too, or despawn the one that is selected.
-    fn follow_selection(&mut self, world: &mut World) {
-        self.focus = self.focus.filter(|focus| match focus {
-            Focus::Persona(id) => self.personas.drafts.contains_key(id),
-            Focus::Scenario(id) => self.scenarios.drafts.contains_key(id),
-        });
-        let selected = world.resource::<Inspector>().selected;
-        let was_despawned = selected.is_some_and(|it| world.get::<Agent>(it).is_none());
-        self.agent = selected.filter(|_| !was_despawned);
-        if was_despawned || self.agent.is_none() && self.focus.is_none() {
-            // A scene that starts again has new agents with the same personas.
-            let cast = cast::agents(world).into_iter().map(|(agent, _)| agent);
-            self.agent = cast
-                .into_iter()
-                .find(|&agent| self.focus.is_none() || self.focus_of(agent, world) == self.focus);
-        }
-        if let Some(agent) = self.agent {
-            self.focus = self.focus_of(agent, world);
-        }
-        if self.agent != selected {
-            world.resource_mut::<Inspector>().selected = self.agent;
-        }
-    }
-
-    fn focus_of(&mut self, agent: Entity, world: &World) -> Option<Focus> {
-        let draft = self.live.draft_of(agent, &mut self.personas, world);
-        draft.map(Focus::Persona)
     }
 }
 

@@ -6,17 +6,15 @@ mod persona;
 mod radar;
 mod scenario;
 
-use std::path::Path;
-
 use bevy::prelude::*;
 use bevy_egui::egui::{ScrollArea, Ui};
 use bevy_resonant_minds::prelude::*;
 
 use self::{form::Form, persona::Request};
 use crate::{
-    desk::{Focus, Work},
     errands::{Errand, Errands},
     stage::Stage,
+    work::{Focus, Work},
 };
 
 pub(crate) fn show(
@@ -65,10 +63,4 @@ pub(crate) fn show(
             }
         }
     }
-}
-
-/// How a file in `folder` names `target`, on any system.
-pub(crate) fn path_from(folder: &Path, target: &Path) -> String {
-    let path = pathdiff::diff_paths(target, folder).unwrap_or(target.into());
-    path.to_string_lossy().replace('\\', "/")
 }

@@ -6,10 +6,10 @@ use bevy_resonant_minds::{Animation, face::Activity, prelude::*};
 
 use crate::{
     chore::Chore,
-    desk::Work,
     notices::Notices,
     stage::Stage,
     widgets::{capitalised, colour_of, fraction, section, was_entered},
+    work::Work,
 };
 
 pub(crate) struct EmotionPad {

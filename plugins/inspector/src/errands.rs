@@ -16,11 +16,10 @@ use resonant_authoring::{free_path, replace_file};
 
 use crate::{
     chore::Chore,
-    desk::{Focus, Work},
-    edit::path_from,
     generation::Generated,
     notices::Notices,
-    shelf::DraftId,
+    shelf::{DraftId, path_from},
+    work::{Focus, Work},
 };
 
 const PICTURES: [&str; 4] = ["png", "jpg", "jpeg", "webp"];

@@ -15,7 +15,7 @@ use bevy_egui::{
     render::EguiCameraView,
 };
 
-use crate::{Inspector, is_open};
+use crate::state::{Inspector, is_open};
 
 pub(crate) fn install(app: &mut App, key: KeyCode) {
     if !app.is_plugin_added::<EguiPlugin>() {

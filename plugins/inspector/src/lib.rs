@@ -26,14 +26,17 @@ mod model_settings;
 mod notices;
 mod shelf;
 mod stage;
+mod state;
 #[cfg(test)]
 mod tests;
 mod widgets;
+mod work;
 
 use bevy::{asset::io::file::FileAssetReader, prelude::*};
 use bevy_egui::{EguiContext, EguiPrimaryContextPass, PrimaryEguiContext, egui};
 
-use self::desk::Desk;
+pub use self::state::Inspector;
+use self::{desk::Desk, state::is_open};
 
 /// The inspector window. Add it after `DefaultPlugins`, and after `EguiPlugin` if the game has that.
 #[derive(Debug)]
@@ -90,20 +93,6 @@ impl Plugin for InspectorPlugin {
         };
         app.add_systems(EguiPrimaryContextPass, show.run_if(is_open));
     }
-}
-
-/// The inspector's state.
-#[derive(Debug, Default, Resource)]
-#[non_exhaustive]
-pub struct Inspector {
-    /// Whether it is on show.
-    pub open: bool,
-    /// The agent that it shows. One that is despawned is dropped.
-    pub selected: Option<Entity>,
-}
-
-fn is_open(inspector: Res<Inspector>) -> bool {
-    inspector.open
 }
 
 fn fallback(font: &'static [u8]) -> egui::epaint::text::FontInsert {

@@ -9,10 +9,7 @@ use bevy::{
 use bevy_resonant_minds::prelude::*;
 use resonant_authoring::Document;
 
-use crate::{
-    edit::path_from,
-    shelf::{Draft, DraftId, Shelf},
-};
+use crate::shelf::{Draft, DraftId, Shelf, path_from};
 
 /// Each change may rig a face and warm a model, so it waits for a pause in the typing.
 const SECONDS_TO_SETTLE: f64 = 0.4;

@@ -192,3 +192,9 @@ impl<T: Shelved> Shelf<T> {
         }
     }
 }
+
+/// How a file in `folder` names `target`, on any system.
+pub(crate) fn path_from(folder: &Path, target: &Path) -> String {
+    let path = pathdiff::diff_paths(target, folder).unwrap_or(target.into());
+    path.to_string_lossy().replace('\\', "/")
+}

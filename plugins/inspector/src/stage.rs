@@ -8,12 +8,11 @@ use bevy::prelude::*;
 use bevy_egui::egui::{Align, Button, ComboBox, Layout, Panel, TextEdit, Ui};
 use bevy_resonant_minds::{Transcript, prelude::*};
 
-pub(crate) use self::rehearsal::StandIn;
 use self::{faces::Faces, rehearsal::Rehearsal};
 use crate::{
-    desk::{Focus, Work},
     notices::Notices,
     widgets::was_entered,
+    work::{Focus, Work},
 };
 
 pub(crate) struct Stage {

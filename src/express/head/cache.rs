@@ -8,8 +8,8 @@ use resonant_mind::ErrorKind;
 use super::portrait::Portrait;
 use crate::{
     Models,
+    assets::Picture,
     bridge::{self, Bridge, Job},
-    casting::Picture,
 };
 
 /// The memory that is kept in rigs that no agent uses: about ten at the default resolution.

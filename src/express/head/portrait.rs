@@ -3,7 +3,7 @@
 use resonant_mind::{Error, ErrorKind};
 
 use super::Face;
-use crate::{Models, casting::Picture};
+use crate::{Models, assets::Picture};
 
 /// The best face that a picture gives.
 pub(super) struct Portrait {

@@ -1,9 +1,10 @@
 use llama_cpp_2::{llama_backend::LlamaBackend, model::LlamaModel, token::LlamaToken};
-use resonant_mind::{Author, Call, Draft, Error, Stream, Wording, derive_seed};
+use resonant_mind::{Author, Call, Draft, Error, Field, Stream, Wording, derive_seed};
 
 use super::{
     cache::{Cache, MAX_BRANCHES},
     chat::Chat,
+    options::Options,
     pool::shared,
     queue::{Halt, Shift},
     vocabulary::{Novelty, Vocabulary},
@@ -126,6 +127,32 @@ impl<'m> Engine<'m> {
         let mut scores = scores.into_iter();
         let row = |_| scores.by_ref().take(questions.len()).collect();
         Ok(texts.iter().map(row).collect())
+    }
+
+    /// Reads the odds of each field's options, with no decoding.
+    pub fn weigh(&mut self, fields: &[Field], shift: &mut Shift) -> Result<Vec<Vec<f32>>, Halt> {
+        let call = shift.call;
+        let asked = call.prompt.clone().with(Author::User, call.request.clone());
+        let (mut all, mut prompts) = (Vec::new(), Vec::new());
+        for (index, field) in fields.iter().enumerate() {
+            let options = Options::new(field.options(), &self.vocabulary);
+            let stem = self.chat.tokens(&asked, &lead_in(field))?;
+            let forks = options.forks().into_iter();
+            prompts.extend(forks.map(|fork| (index, stem.len(), [&stem[..], fork].concat())));
+            all.push(options);
+        }
+        for chunk in prompts.chunks(MAX_BRANCHES) {
+            let prompts = Vec::from_iter(chunk.iter().map(|it| &it.2[..]));
+            let log = self.log(call, &prompts)?;
+            let (branches, steps) = self.cache.open(&log, &prompts, 0, shift)?;
+            self.cache.run(&steps, shift, |sequence, logits| {
+                if let Some(at) = branches.iter().position(|&it| it == sequence) {
+                    let (field, stem, tokens) = &chunk[at];
+                    all[*field].split(&tokens[*stem..], logits, &self.vocabulary);
+                }
+            })?;
+        }
+        Ok(all.into_iter().map(|it| it.odds).collect())
     }
 
     pub fn warm(&mut self, shift: &mut Shift) -> Result<(), Halt> {

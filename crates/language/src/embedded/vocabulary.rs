@@ -47,6 +47,12 @@ impl<'m> Vocabulary<'m> {
         self.model.vocab().tokenize(text.as_bytes(), false, false)
     }
 
+    /// The tokens that end a word by starting with no letter, digit or underscore.
+    pub fn word_ends(&self) -> impl Iterator<Item = usize> {
+        let goes_on = |it: &u8| it.is_ascii_alphanumeric() || *it == b'_';
+        (0..self.pieces.len()).filter(move |&id| !self.pieces[id].first().is_some_and(goes_on))
+    }
+
     pub fn chance_of_yes(&self, logits: &[f32]) -> f32 {
         let mass =
             |ids: &[usize]| -> f64 { ids.iter().map(|&id| f64::from(logits[id]).exp()).sum() };

@@ -1,12 +1,8 @@
 //! Reading the JSON object that a model wrote. It may be unfinished or not quite JSON, and have
 //! reasoning, prose or a code fence around it.
 
-/// The tags that open and close reasoning.
-const TAGS: [(&str, &str); 3] = [
-    ("<think>", "</think>"),
-    ("<thinking>", "</thinking>"),
-    ("[THINK]", "[/THINK]"),
-];
+use resonant_mind::text::{REASONING_TAGS as TAGS, without_reasoning};
+
 const DEEPEST: usize = 16;
 /// How many opening braces in prose are tried as the start of the object.
 const MOST_TRIES: usize = 32;
@@ -59,20 +55,6 @@ fn opening(text: &str) -> Option<&str> {
     let fenced = text.strip_prefix("```");
     let text = fenced.map_or(text, |it| it.trim_start_matches(char::is_alphabetic));
     text.trim_start().strip_prefix('{')
-}
-
-/// A model that is held to a schema from its first token may reason inside a string.
-fn without_reasoning(value: &str) -> String {
-    let mut value = value.to_owned();
-    for (open, close) in TAGS {
-        while let Some((before, rest)) = value.split_once(open) {
-            value = before.to_owned() + rest.split_once(close).map_or("", |(_, after)| after);
-        }
-        if let Some((_, after)) = value.rsplit_once(close) {
-            value = after.into();
-        }
-    }
-    value
 }
 
 struct Object<'a> {

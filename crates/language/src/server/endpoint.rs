@@ -7,7 +7,8 @@ use reqwest::{
     header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue},
     redirect::Policy,
 };
-use resonant_mind::{Error, ErrorKind, is_local_host};
+use resonant_mind::{Error, ErrorKind};
+use resonant_store::is_local_host;
 
 use super::fault::Fault;
 use crate::ServerModel;

@@ -1,10 +1,11 @@
-//! Telling whether the chosen line does something, and what.
+//! Choosing a deed, and its arguments, before the line that goes with it.
 
 use minijinja::context;
 
-use super::{ENDS_OF_AN_EMOTION, Reasoner};
+use super::{ENDS_OF_AN_EMOTION, Reasoner, likeliest, log::Log};
 use crate::{
-    Action, Deed, Error, Recollection, Shape, Stage, Text, View, bargain::Bargain, log::Log, text,
+    Action, Deed, Direction, DirectionKind, Error, Line, Move, Reading, Recollection, Shape, Stage,
+    Text, View, Wording, policy::Argument, text,
 };
 
 const ARGUMENT_TOKENS: usize = 12;
@@ -13,104 +14,182 @@ const RECENT_LINES: usize = 6;
 const SURE: f32 = 0.5;
 
 impl Reasoner {
-    /// The deed that `words` commit the agent to. It reads only what was said, since a private goal
-    /// would make the model see what it hopes for.
-    pub async fn deed(&self, view: &View, words: &str) -> Result<Option<Deed>, Error> {
-        let recent = view.history.recent(usize::MAX);
-        let recent = &recent[recent.len().saturating_sub(RECENT_LINES)..];
-        let spoken = recent.iter().map(Recollection::words).chain([words]);
-        let mut spoken = Vec::from_iter(spoken.flat_map(text::numbers));
-        let terms = Bargain::new(&self.prompts)?.terms(recent, words);
-        let numbers_to_agree = |action: &Action| {
-            let numbers = action
-                .arguments
-                .iter()
-                .filter(|it| it.is_number() && it.is_required);
-            numbers.filter(|_| !action.is_one_sided).count()
+    /// Gives the line its deed, if the agent does one. In a trade, an action with a price goes with
+    /// the deal and with nothing else. Outside one, the model says whether the partner's terms will do.
+    pub(super) async fn act(
+        &self,
+        view: &View,
+        reading: &Reading,
+        is_trading: bool,
+        line: &mut Line,
+    ) -> Result<(), Error> {
+        let lines = view.history.recollections();
+        let recent = &lines[lines.len().saturating_sub(RECENT_LINES)..];
+        let agreed = match &line.direction {
+            Some(it) if it.kind == DirectionKind::Agree => it.price,
+            Some(it) if it.ware.is_some() => return Ok(()),
+            _ => None,
         };
-        let mut possible = view.actions.to_vec();
-        possible.retain(|action| numbers_to_agree(action) == 0 || !terms.is_empty());
-        let Some(action) = self.commitment(view, &possible, words).await? else {
-            return Ok(None);
+        let prices = match agreed {
+            None if !is_trading => terms_of(reading, recent),
+            _ => Vec::from_iter(agreed),
         };
-        // With more numbers than a price, such as a count, the others may have been settled earlier.
-        if numbers_to_agree(action) == 1 {
-            spoken = terms;
-        }
+        let mut possible = Vec::from_iter(&view.actions);
+        let is_priced = |it: &&Action| !it.terms().is_empty();
+        let is_bound = agreed.is_some() && possible.iter().any(is_priced);
+        possible.retain(|it| {
+            if is_priced(it) {
+                !prices.is_empty()
+            } else {
+                !is_bound
+            }
+        });
+        let action = match possible[..] {
+            [] => None,
+            [only] if is_bound => Some(only),
+            _ => self.choose(view, &possible, &prices, is_bound).await?,
+        };
+        let Some(action) = action else {
+            return Ok(());
+        };
+        let Some((deed, number)) = self.detail(view, action, &prices, recent).await? else {
+            return Ok(());
+        };
 
-        let context = context! { text => words, action => action.description.as_str(), ..view.public_context() };
-        let (mut asked, mut fields) = (Vec::new(), Vec::new());
+        // People go on confirming a bargain after they have struck it.
+        let is_done = |it: &Recollection| matches!(it, Recollection::Said { line, .. } if line.deed.as_ref() == Some(&deed));
+        if agreed.is_none() && recent.iter().any(is_done) {
+            return Ok(());
+        }
+        let is_confessing = (line.direction.iter()).any(|it| it.kind == DirectionKind::Confess);
+        if agreed.is_none() && (!is_confessing || number.is_some()) {
+            let is_deal = is_priced(&action) && reading.kind != Move::Request;
+            let kind = if is_deal {
+                DirectionKind::Agree
+            } else {
+                DirectionKind::Do
+            };
+            line.direction = Some(Direction {
+                price: number,
+                ware: is_deal.then(|| action.name.clone()),
+                ..kind.into()
+            });
+        }
+        line.deed = Some(deed);
+        Ok(())
+    }
+
+    /// The action that the agent is likeliest to take, if it is sure enough or `must` take one.
+    async fn choose<'a>(
+        &self,
+        view: &View,
+        actions: &[&'a Action],
+        prices: &[f64],
+        must: bool,
+    ) -> Result<Option<&'a Action>, Error> {
+        let questions = actions.iter().map(|action| {
+            let price = prices.first().filter(|_| !action.terms().is_empty());
+            let (action, price) = (action.description.as_str(), price.map(f64::to_string));
+            self.wording(
+                "deed.choice",
+                &context! { action, price, ..view.private_context() },
+            )
+        });
+        let questions = questions.collect::<Result<Vec<_>, Error>>()?;
+        let request = self.prompts.render("deed.notes", &view.private_context())?;
+        let ask = |call| (self.model).judge(call, vec![Wording::default()], questions.clone());
+        let mut odds = (self
+            .ask((Stage::Deed, view, Log::Private), request, ask)
+            .await?)
+            .concat();
+        odds.resize(actions.len(), 0.);
+        let best = likeliest(&odds);
+        Ok(Some(actions[best]).filter(|_| must || (SURE..=1.).contains(&odds[best])))
+    }
+
+    /// The deed, and the number that its line must hold. Its price is one of `prices`.
+    async fn detail(
+        &self,
+        view: &View,
+        action: &Action,
+        prices: &[f64],
+        recent: &[Recollection],
+    ) -> Result<Option<(Deed, Option<f64>)>, Error> {
+        let context = context! { action => action.description.as_str(), ..view.private_context() };
+        let request: Text = self.prompts.render("deed.details", &context)?;
+        let place = (Stage::Deed, view, Log::Private);
+        let terms = action.terms();
+        let mut paid = terms
+            .iter()
+            .position(|it| it.name() == "price")
+            .unwrap_or(0);
+        if terms.len() > 1 && terms[paid].name() != "price" {
+            let names = Shape::one_of(terms.iter().map(|it| it.name()));
+            let field = self.choice("deed", "payment", &context, names)?;
+            paid = likeliest(&self.weigh(place, request.clone(), &[field]).await?[0]);
+        }
+        let paid = terms.get(paid).copied();
+
+        let spoken =
+            text::numbers(&Vec::from_iter(recent.iter().map(Recollection::words)).join(";"));
+        let (mut values, mut asked, mut fields) = (Vec::new(), Vec::new(), Vec::new());
         for argument in &action.arguments {
             let mut shape = argument.shape.clone();
-            if argument.is_number() {
-                let fitting = spoken
-                    .iter()
-                    .filter(|it| shape == Shape::Number || it.fract() == 0.);
-                let mut options = Vec::from_iter(fitting.map(f64::to_string));
-                options.sort();
-                options.dedup();
-                match options.is_empty() {
-                    true if argument.is_required => return Ok(None),
-                    true => continue,
-                    false => shape = Shape::OneOf(options),
+            if argument.is_number() && !action.is_one_sided {
+                let mut options = if paid == Some(argument) {
+                    prices
+                } else {
+                    &spoken
+                }
+                .to_vec();
+                // Nobody says "one" of a single thing.
+                options.extend((paid != Some(argument) && argument.is_required).then_some(1.));
+                options.retain(|it| shape == Shape::Number || it.fract() == 0.);
+                match options[..] {
+                    [] if argument.is_required => return Ok(None),
+                    [] => continue,
+                    [only] if argument.is_required => {
+                        values.push((argument, only.to_string()));
+                        continue;
+                    }
+                    _ => shape = Shape::one_of(options),
                 }
             }
             let context = context! {
-                argument => argument.path.join(" ").replace('_', " "),
+                argument => argument.name().replace('_', " "),
                 about => argument.description.as_str(),
                 ..context.clone()
             };
             let mut field = self.field("deed", "argument", &context, ARGUMENT_TOKENS)?;
-            field.name = argument.path.join("_");
+            field.name = argument.name();
             fields.push(field.ending_at(ENDS_OF_AN_EMOTION).shaped(shape));
             asked.push(argument);
         }
-        let mut values = Vec::new();
         if !fields.is_empty() {
-            let request = self.prompts.render("deed.request", &context)?;
-            values = self
-                .ask((Stage::Deed, view, Log::Public), request, |mut call| {
-                    call.temperature = 0.;
-                    self.model.fill(call, fields.clone())
-                })
-                .await?;
+            let fill = |mut call: crate::Call| {
+                call.temperature = 0.;
+                self.model.fill(call, fields.clone())
+            };
+            values.extend(asked.into_iter().zip(self.ask(place, request, fill).await?));
         }
-        let arguments = action.assemble(&Vec::from_iter(asked.into_iter().zip(values)));
-        let deed = arguments.map(|arguments| Deed::new(&action.name, arguments));
-        // People go on confirming a bargain after they have struck it.
-        let is_done = |line: &Recollection| matches!(line, Recollection::Said { line, .. } if line.deed == deed);
-        Ok(deed.clone().filter(|_| !recent.iter().any(is_done)))
-    }
 
-    /// The likeliest of `actions` that `words` agree to, if any.
-    pub(super) async fn commitment<'a>(
-        &self,
-        view: &View,
-        actions: &'a [Action],
-        words: &str,
-    ) -> Result<Option<&'a Action>, Error> {
-        if actions.is_empty() || Bargain::new(&self.prompts)?.is_declined_by(words) {
-            return Ok(None);
-        }
-        let context = context! { text => words, ..view.public_context() };
-        let line = self.prompts.render("theory_of_mind.said", &context)?;
-        let questions = actions.iter().map(|action| {
-            let context = context! { action => action.description.as_str(), ..context.clone() };
-            Ok(self.prompts.render("deed.question", &context)?.into())
-        });
-        let questions = questions.collect::<Result<Vec<_>, Error>>()?;
-        let verdicts = self
-            .ask((Stage::Deed, view, Log::Public), Text::default(), |call| {
-                self.model
-                    .judge(call, vec![line.clone().into()], questions.clone())
-            })
-            .await?;
-        let sure = actions
-            .iter()
-            .zip(verdicts.concat())
-            .filter(|(_, yes)| (SURE..=1.).contains(yes));
-        Ok(sure
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(action, _)| action))
+        let is_named =
+            |it: &Argument| paid.map_or(it.is_number() && it.is_required, |paid| paid == it);
+        let number = values.iter().find(|it| is_named(it.0));
+        let number = number.and_then(|it| it.1.trim().parse().ok());
+        let is_agreed = paid.is_none() || number.is_some_and(|it| prices.contains(&it));
+        let arguments = action.assemble(&values).filter(|_| is_agreed);
+        Ok(arguments.map(|arguments| (Deed::new(&action.name, arguments), number)))
+    }
+}
+
+/// The numbers that the partner is clearly for, where no limit has put a price on the table.
+fn terms_of(reading: &Reading, recent: &[Recollection]) -> Vec<f64> {
+    match (reading.kind, reading.price, recent) {
+        _ if reading.certainty < Reading::SURE => Vec::new(),
+        (Move::Offer | Move::Accept | Move::Close, Some(price), _) => vec![price],
+        (Move::Accept, _, [.., line @ Recollection::Said { .. }, _])
+        | (Move::Request, _, [.., line]) => text::numbers(line.words()),
+        _ => Vec::new(),
     }
 }

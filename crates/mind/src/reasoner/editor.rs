@@ -1,108 +1,85 @@
-//! Cuts a reply down to what is worth saying, and safe to.
+//! Holds a draft to its direction. A draft is spoken whole or not at all.
 
-use minijinja::{Value, context};
+use futures_util::future::try_join;
+use minijinja::{Value, context, value::Serde};
 
-use super::MOST_LINES;
+use super::{MOST_LINES, Plan, Reasoner, log::Log};
 use crate::{
-    Candidate, Error, Prompts, Proposal, View,
-    guard::{Guard, Phrases},
-    text,
+    Candidate, Direction, DirectionKind, Ensemble, Error, Limit, Line, Move, Proposal, Shape,
+    Stage, Text, text,
 };
 
+const GUILTY: f32 = 0.5;
+
 pub(super) struct Editor {
+    pub plan: Plan,
     /// For the reply's templates.
     pub context: Value,
-    names: Vec<String>,
-    /// Names and fillers that have been used. A small model starts every line with those that it sees.
-    worn_openers: Vec<String>,
+    /// What the agent says when no draft will do.
+    pub authored: Candidate,
+    pub longest: usize,
     earlier: Vec<String>,
-    cliches: Phrases,
-    introductions: Phrases,
-    goals: Vec<String>,
-    guard: Guard,
-    /// What the agent says when no reply is safe.
-    evasion: Candidate,
+    /// The words that head the goals in the prompt.
+    heading: String,
     /// What it feels behind a mask, if it wears one.
     hidden_feeling: Option<String>,
 }
 
 impl Editor {
-    pub fn new(view: &View, prompts: &Prompts, seed: u64) -> Result<Self, Error> {
-        let lines = view.history.recollections();
-        let earlier = &lines[lines.len().saturating_sub(MOST_LINES)..];
-        let guard = Guard::new(view, prompts)?;
-        let context = context! { ..guard.context(), ..view.private_context() };
-        let render = |name| Ok::<_, Error>(prompts.render(name, &context)?.to_string());
-        let evasions = render("guard.evasions")?;
-        let mut evasions = Vec::from_iter(evasions.lines());
-        let first = seed as usize % evasions.len().max(1);
-        evasions.rotate_left(first);
-        let last_said = |it: &str| earlier.iter().rposition(|line| line.words() == it);
-        let evasion = evasions.iter().min_by_key(|it| last_said(it));
-        let names = Vec::from_iter(view.names().into_iter().map(String::from));
-        let fillers = Phrases::new(prompts, "reply.fillers")?;
-        let first_names = names[1..].iter().filter_map(|name| name.split(' ').next());
-        let openers = (names[1..].iter().map(String::as_str)).chain(first_names);
-        let is_worn = |it: &&str| {
-            earlier
-                .iter()
-                .any(|line| text::has_phrase(line.words(), it))
-        };
-        let worn = openers.chain(fillers.iter()).filter(is_worn);
+    pub fn new(plan: Plan, reasoner: &Reasoner) -> Result<Self, Error> {
+        let lines = plan.view.history.recollections();
+        let earlier = lines[lines.len().saturating_sub(MOST_LINES)..].iter();
+        let earlier = Vec::from_iter(earlier.map(|line| line.words().to_owned()));
+        let context = context! { ..directions(&plan), ..plan.view.private_context() };
+        let render = |name| Ok::<_, Error>(reasoner.prompts.render(name, &context)?.to_string());
+        let mut authored = render("guard.lines")?;
+        if authored.is_empty() {
+            authored = render("guard.evasions")?;
+        }
+        let mut authored = Vec::from_iter(authored.lines());
+        let first = reasoner.seed as usize % authored.len().max(1);
+        authored.rotate_left(first);
+        let last_said = |it: &str| earlier.iter().rposition(|line| line == it);
+        let authored = authored.into_iter().min_by_key(|it| last_said(it));
+        let is_covering = (plan.line().direction.iter()).any(|it| it.kind == DirectionKind::Cover);
         Ok(Self {
-            worn_openers: worn.map(String::from).collect(),
-            names,
-            introductions: Phrases::new(prompts, "reply.introductions")?,
-            cliches: Phrases::new(prompts, "reply.cliches")?,
-            earlier: earlier.iter().map(|line| line.words().into()).collect(),
-            goals: view.open_goals(),
-            evasion: Candidate {
-                text: evasion.copied().unwrap_or("...").into(),
+            authored: Candidate {
+                text: authored.unwrap_or("...").into(),
                 emotion: render("guard.evasion_emotion")?,
                 ..Candidate::default()
             },
-            hidden_feeling: guard.is_pressed.then_some(render("guard.felt")?),
-            guard,
+            longest: reasoner.longest_line.clamp(1, Line::MAX_CHARS),
+            heading: render("guard.heading")?,
+            hidden_feeling: is_covering.then_some(render("guard.felt")?),
+            earlier,
             context,
+            plan,
         })
     }
 
-    /// The candidates that these emotions and raw lines make. One that the guard has cut is vetoed
-    /// if another is whole. If none is left, and one has leaked or the agent is pressed, an evasion is
-    /// added, so that a leak can never win and a cover is not parroted.
-    pub fn candidates<'a>(&self, written: impl Iterator<Item = &'a [String]>) -> Vec<Candidate> {
-        let mut candidates = Vec::new();
-        let mut leaks = Vec::new();
-        for values in written {
-            let [emotion, raw] = values else { continue };
-            let spoken = text::spoken_part(raw, &self.names);
-            if spoken.is_empty() {
-                continue;
-            }
-            let kept = self.keep(&spoken);
-            let lost_its_price = self.guard.has_price(&spoken) && !self.guard.has_price(&kept);
-            let has_leak = (text::sentences(&spoken).iter()).any(|it| self.guard.forbids(it));
-            leaks.push(has_leak || lost_its_price);
-            candidates.push(Candidate {
-                vetoed: kept.is_empty() || lost_its_price,
-                text: if kept.is_empty() { spoken } else { kept },
-                emotion: emotion.trim().to_lowercase(),
-                scores: None,
-            });
-        }
-        if (candidates.iter().zip(&leaks)).any(|(it, leaks)| !it.vetoed && !leaks) {
-            (candidates.iter_mut().zip(&leaks)).for_each(|(it, leaks)| it.vetoed |= leaks);
-        }
-        let is_cornered = leaks.contains(&true) || self.guard.is_pressed && !leaks.is_empty();
-        if is_cornered && candidates.iter().all(|candidate| candidate.vetoed) {
-            candidates.push(self.evasion.clone());
-        }
-        candidates
+    /// The candidate that a draft's values make, unless they hold no speech.
+    pub fn candidate(&self, values: &[String]) -> Option<Candidate> {
+        let text = text::spoken_part(values.get(1)?, &self.plan.view.names(), self.longest);
+        Some(Candidate {
+            emotion: values[0].trim().to_lowercase(),
+            vetoed: self.is_plainly_wrong(&text),
+            leaves: values.get(2).is_some_and(|it| it.trim() == "yes"),
+            text: Some(text).filter(|it| !it.is_empty())?,
+            ..Candidate::default()
+        })
     }
 
-    /// What can be said already of a reply that is still being written.
-    pub fn settled(&self, raw: &str) -> String {
-        self.keep(&text::settled_part(raw, &self.names))
+    /// What can be said already of a draft that is still being written, if it `is_more` than before
+    /// and needs no model to check it.
+    pub fn settled(&self, raw: &str, is_more: impl Fn(&String) -> bool) -> Option<String> {
+        let is_safe = |it: &String| {
+            !self.is_plainly_wrong(it)
+                && self.strays(it).is_empty()
+                && !self.must_stand_firm()
+                && self.plan.view.secrets_at_risk().next().is_none()
+        };
+        let whole = text::settled_part(raw, &self.plan.view.names(), self.longest);
+        Some(whole).filter(is_more).filter(is_safe)
     }
 
     /// 1 for a line that is all new, falling fast with the share of it that was said before.
@@ -110,40 +87,156 @@ impl Editor {
         (1. - text::echoed_share(line, &self.earlier)).powi(3)
     }
 
-    pub fn evasion(&self) -> Candidate {
-        self.evasion.clone()
-    }
-
-    /// Makes the candidate at `chosen` the proposal's line.
-    pub fn with_winner(&self, mut proposal: Proposal, chosen: usize) -> Proposal {
-        let (winner, line) = (&proposal.candidates[chosen], &mut proposal.line);
-        (line.text, line.shown) = (winner.text.clone(), winner.emotion.clone());
-        line.felt = self.hidden_feeling.as_ref().unwrap_or(&line.shown).clone();
-        proposal.chosen = Some(chosen);
+    /// The plan, in the words of the best candidate.
+    pub fn proposal(&self, candidates: Vec<Candidate>, ensemble: Ensemble) -> Proposal {
+        let mut proposal = self.plan.proposal.clone();
+        proposal.chosen = ensemble.choose(&candidates);
+        if let Some(winner) = proposal.chosen.map(|chosen| &candidates[chosen]) {
+            let line = &mut proposal.line;
+            (line.text, line.shown) = (winner.text.clone(), winner.emotion.clone());
+            line.felt = self.hidden_feeling.as_ref().unwrap_or(&line.shown).clone();
+            if let Some((haggle, own)) = self.plan.trade.as_ref().filter(|_| winner.quotes) {
+                line.direction = Some(haggle.direction(DirectionKind::Quote, *own));
+            }
+        }
+        proposal.candidates = candidates;
         proposal
     }
 
-    fn speaks_of_itself(&self, sentence: &str) -> bool {
-        let name = &self.names[0];
-        text::has_phrase(sentence, name)
-            && sentence.contains(name.as_str())
-            && !self.introductions.are_in(sentence)
-            && sentence.len() > name.len() + 1
+    fn direction(&self) -> Option<&Direction> {
+        self.plan.line().direction.as_ref()
     }
 
-    /// It stops at a leak, which the rest would only dwell on, and skips what repeats a recent line,
-    /// recites a goal, sounds like an assistant or has the speaker in the third person.
-    fn keep(&self, spoken: &str) -> String {
-        let safe = text::sentences(spoken).into_iter();
-        let fresh = safe
-            .take_while(|it| !self.guard.forbids(it))
-            .filter(|sentence| {
-                !self.earlier.iter().any(|old| text::repeats(sentence, old))
-                    && !self.goals.iter().any(|goal| text::recites(sentence, goal))
-                    && !self.cliches.are_in(sentence)
-                    && !self.speaks_of_itself(sentence)
-            })
-            .map(|sentence| text::without_openers(sentence, &self.worn_openers));
-        Vec::from_iter(fresh).join(" ")
+    /// Whether it lacks the directed number, or reads the prompt aloud.
+    fn is_plainly_wrong(&self, line: &str) -> bool {
+        let price = self.direction().and_then(|it| it.price);
+        price.is_some_and(|it| !text::numbers(line).contains(&it))
+            || text::has_phrase(line, &self.heading)
+            || self
+                .plan
+                .view
+                .all_goals()
+                .any(|goal| text::recites(line, &goal.text))
+    }
+
+    /// The numbers that it was not told to name, where one might be taken for a price.
+    fn strays(&self, line: &str) -> Vec<f64> {
+        let settled = self.plan.trade.as_ref().and_then(|it| it.0.settled);
+        let directed = self.direction().and_then(|it| it.price).or(settled);
+        let is_trading = self.plan.trade.is_some() || directed.is_some();
+        let mut strays = if is_trading {
+            text::numbers(line)
+        } else {
+            Vec::new()
+        };
+        strays.retain(|&it| Some(it) != directed);
+        strays
+    }
+
+    fn must_stand_firm(&self) -> bool {
+        (self.direction())
+            .is_some_and(|it| matches!(it.kind, DirectionKind::Cover | DirectionKind::Refuse))
+    }
+}
+
+impl Reasoner {
+    /// Asks the model what only a reader can tell: whether a stray number is a price, whether the line
+    /// gives in, and whether it tells a secret.
+    pub(super) async fn check(
+        &self,
+        editor: &Editor,
+        mut draft: Candidate,
+    ) -> Result<Candidate, Error> {
+        if draft.vetoed {
+            return Ok(draft);
+        }
+        let view = &editor.plan.view;
+        let heard = view.history.unanswered().map(|it| it.1.speech.as_str());
+        let context = context! { text => draft.text.as_str(), heard, ..editor.context.clone() };
+        let own = editor.plan.trade.as_ref().and_then(|it| it.1);
+        let own = own.filter(|_| editor.direction().is_none());
+        let (own, strays): (Vec<_>, Vec<_>) =
+            (editor.strays(&draft.text).into_iter()).partition(|&it| Some(it) == own);
+        let prices = ["none".into()]
+            .into_iter()
+            .chain(strays.iter().map(f64::to_string));
+        let asked = [
+            ("price", !strays.is_empty(), Shape::one_of(prices)),
+            ("gives_in", editor.must_stand_firm(), Shape::no_or_yes()),
+            ("quotes", !own.is_empty(), Shape::no_or_yes()),
+        ];
+        let fields = asked.into_iter().filter(|it| it.1);
+        let fields = fields.map(|(name, _, shape)| self.choice("guard", name, &context, shape));
+        let fields = fields.collect::<Result<Vec<_>, Error>>()?;
+        let place = (Stage::Guard, view, Log::Blank);
+        let request = self.prompts.render("guard.request", &context)?;
+        let weighed = async {
+            match fields.is_empty() {
+                true => Ok(Vec::new()),
+                false => self.weigh(place, request.clone(), &fields).await,
+            }
+        };
+        let leaks = async {
+            let questions = view.secrets_at_risk().map(|it| {
+                self.wording(
+                    "guard.leak",
+                    &context! { fact => it.fact.as_str(), ..context.clone() },
+                )
+            });
+            let questions = questions.collect::<Result<Vec<_>, Error>>()?;
+            let judge =
+                |call| (self.model).judge(call, vec![request.clone().into()], questions.clone());
+            match questions.is_empty() {
+                true => Ok(Vec::new()),
+                false => self.ask(place, Text::default(), judge).await,
+            }
+        };
+        let (odds, leaks) = try_join(weighed, leaks).await?;
+
+        draft.vetoed = leaks.concat().iter().any(|&it| it >= GUILTY);
+        for (field, odds) in fields.iter().zip(odds) {
+            let is_so = odds[1..].iter().sum::<f32>() >= GUILTY;
+            match field.name.as_str() {
+                "quotes" => draft.quotes = is_so,
+                _ => draft.vetoed |= is_so,
+            }
+        }
+        Ok(draft)
+    }
+}
+
+/// What the templates may say of a plan. Neither a kept fact nor a limit is in it.
+fn directions(plan: &Plan) -> Value {
+    let direction = plan.line().direction.as_ref();
+    let is = |kind| direction.is_some_and(|it| it.kind == kind);
+    let (haggle, own) = plan.trade.as_ref().map(|it| (&it.0, it.1)).unzip();
+    let price = direction.and_then(|it| it.price).or(own.flatten());
+    let last = haggle.and_then(|it| it.named.last().copied());
+    let reading = plan.proposal.reading.as_ref();
+    let offer = reading.and_then(|it| it.price);
+    let offer = offer.filter(|_| direction.is_some_and(|it| it.ware.is_some()));
+    let mut secrets = plan.view.persona.secrets.iter();
+    let secret = direction.and_then(|told| secrets.find(|it| told.secret.as_ref() == Some(&it.id)));
+    let (refused, reason) = plan.refusal.clone().unzip();
+    let shown = |number: Option<f64>| number.map(|it| it.to_string());
+    context! {
+        direction => Serde(direction.map(|it| it.kind)),
+        move => Serde(reading.map(|it| it.kind)),
+        price => shown(price),
+        ware => haggle.map(|it| it.ware.as_str()),
+        offer => shown(offer),
+        offer_is_enough => is(DirectionKind::Agree) && offer.is_some(),
+        agreed => shown(price.filter(|_| is(DirectionKind::Agree) && offer.is_none())),
+        settled => haggle.is_some_and(|it| it.settled.is_some()),
+        buys => haggle.is_some_and(|it| matches!(it.limit, Limit::AtMost(_))),
+        has_named_price => last.is_some(),
+        gives_ground => last.is_some() && last != price,
+        asked_for_price => reading.is_some_and(|it| it.kind == Move::AskPrice),
+        pressed => is(DirectionKind::Cover),
+        cover => secret.filter(|_| is(DirectionKind::Cover)).and_then(|it| it.cover.as_deref()),
+        confession => secret.filter(|_| is(DirectionKind::Confess)).map(|it| it.fact.as_str()),
+        deed => plan.deed(),
+        refused,
+        reason,
     }
 }

@@ -2,8 +2,8 @@
 
 use minijinja::context;
 
-use super::{EMOTION_TOKENS, ENDS_OF_AN_EMOTION, Reasoner};
-use crate::{Bdie, Error, History, Recollection, Shape, Stage, Thinking, View, log::Log, text};
+use super::{EMOTION_TOKENS, ENDS_OF_AN_EMOTION, Reasoner, log::Log};
+use crate::{Bdie, Error, History, Recollection, Shape, Stage, Thinking, View, text};
 
 const FACET_TOKENS: usize = 18;
 const ENDS_OF_A_FACET: &str = ";\"\n";

@@ -2,10 +2,8 @@
 
 use minijinja::{Value, context};
 
-use super::{Reasoner, editor::Editor, tally::Tally};
-use crate::{
-    Candidate, Error, Scores, Segment, Stage, Text, View, Wording, guard::Phrases, log::Log, text,
-};
+use super::{Reasoner, editor::Editor, log::Log, tally::Tally};
+use crate::{Candidate, Error, Scores, Segment, Stage, Text, View, Wording, text};
 
 const COHERENCE: usize = 2;
 
@@ -23,10 +21,10 @@ impl Reasoner {
         let texts = (candidates.iter().enumerate())
             .map(|(draft, candidate)| self.put_forward(draft, candidate, &context))
             .collect::<Result<Vec<_>, _>>()?;
-        let opposites = Phrases::new(&self.prompts, "judges.opposite_stems")?;
+        let opposites = (self.prompts.render("judges.opposite_stems", &context)?).to_string();
         let questions = self.ensemble.weights.named().into_iter().map(|(judge, _)| {
             let mut question = self.wording(&format!("judges.{judge}"), &context)?;
-            question.is_stem_opposite = opposites.are_in(judge);
+            question.is_stem_opposite = text::has_phrase(&opposites, judge);
             Ok(question)
         });
         let questions = questions.collect::<Result<Vec<_>, Error>>()?;
@@ -70,17 +68,16 @@ impl Reasoner {
         Ok(candidates)
     }
 
-    /// Whether each reply takes leave. Ending a scene by mistake is worse than going on, so both
-    /// the words and the model must agree.
+    /// Whether each reply takes leave. Ending a scene by mistake is worse than going on, so the model
+    /// must say so both as it writes the line and on a second look.
     pub(super) async fn farewells(
         &self,
         view: &View,
         candidates: &[Candidate],
     ) -> Result<Vec<bool>, Error> {
         let context = view.public_context();
-        let phrases = (self.prompts.render("farewell.phrases", &context)?).to_string();
         let mut suspects = Vec::from_iter(candidates.iter().enumerate());
-        suspects.retain(|(_, it)| (phrases.split(',')).any(|p| text::has_phrase(&it.text, p)));
+        suspects.retain(|(_, it)| it.leaves && !it.vetoed);
         let mut farewells = vec![false; candidates.len()];
         if suspects.is_empty() {
             return Ok(farewells);
@@ -106,7 +103,7 @@ impl Reasoner {
         Candidate { text, emotion, .. }: &Candidate,
         context: &Value,
     ) -> Result<Wording, Error> {
-        let fields = self.fields_of(draft, context)?;
+        let fields = self.fields_of(draft, context, 0)?;
         let values = [format!(" {emotion}"), text.clone()].map(Segment::Untrusted);
         let stem: Text = (fields.iter().zip(values))
             .flat_map(|(field, value)| field.stem.segments().iter().cloned().chain([value]))

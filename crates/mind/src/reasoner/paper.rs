@@ -3,10 +3,8 @@
 
 use minijinja::{Value, context};
 
-use super::{
-    ANALYSIS_TEMPERATURE, EMOTION_TOKENS, ENDS_OF_A_QUOTE, LINE_TOKENS, Reasoner, editor::Editor,
-};
-use crate::{Bdie, Candidate, Error, Field, Scores, Segment, Shape, Stage, View, log::Log, text};
+use super::{ANALYSIS_TEMPERATURE, EMOTION_TOKENS, ENDS_OF_A_QUOTE, Reasoner, log::Log};
+use crate::{Bdie, Candidate, Error, Field, Scores, Segment, Shape, Stage, View, text};
 
 /// One kind of call: its section in the templates, its temperature and its token cap.
 struct Settings(&'static str, Stage, Log, f32, usize);
@@ -27,6 +25,8 @@ const JUDGE: Settings = Settings(
     200,
 );
 const FACET_TOKENS: usize = 150;
+/// So that three replies fit the paper's cap.
+const LINE_TOKENS: usize = 80;
 const SCORE_TOKENS: usize = 4;
 /// For a key and its punctuation.
 const KEY_TOKENS: usize = 8;
@@ -38,25 +38,28 @@ impl Reasoner {
             .facets()
             .map(|(name, _)| self.key(name, name, &context, FACET_TOKENS));
         let fields = fields.into_iter().collect::<Result<_, _>>()?;
-        let values = (self.think_aloud(THEORY_OF_MIND, view, &context, fields)).await?;
+        let values = (self.think_aloud(THEORY_OF_MIND, view, &context, fields, false)).await?;
         Ok(Bdie::from_facets(values.iter().map(|it| it.trim().into())))
     }
 
+    /// Each draft's tone, line and whether it takes leave.
     pub(super) async fn draft_as_paper(
         &self,
         view: &View,
-        editor: &Editor,
-    ) -> Result<Vec<Candidate>, Error> {
-        let context = context! { count => self.drafts(), ..editor.context.clone() };
+        context: &Value,
+        is_retry: bool,
+    ) -> Result<Vec<Vec<String>>, Error> {
+        let context = context! { count => self.drafts(), ..context.clone() };
         let mut fields = Vec::new();
         for number in 1..=self.drafts() {
             let context = context! { number, ..context.clone() };
-            for (name, tokens) in [("tone", EMOTION_TOKENS), ("line", LINE_TOKENS)] {
-                fields.push(self.key(&format!("{name}_{number}"), name, &context, tokens)?);
-            }
+            let key = |name, tokens| self.key(&format!("{name}_{number}"), name, &context, tokens);
+            fields.push(key("tone", EMOTION_TOKENS)?);
+            fields.push(key("line", LINE_TOKENS)?);
+            fields.push(key("leaves", SCORE_TOKENS)?.shaped(Shape::no_or_yes()));
         }
-        let values = self.think_aloud(CANDIDATES, view, &context, fields).await?;
-        Ok(editor.candidates(values.chunks_exact(2)))
+        let values = (self.think_aloud(CANDIDATES, view, &context, fields, is_retry)).await?;
+        Ok(values.chunks(3).map(Vec::from).collect())
     }
 
     pub(super) async fn judge_as_paper(
@@ -74,7 +77,7 @@ impl Reasoner {
                 };
                 let field = self.key("score", "score", &context, SCORE_TOKENS)?;
                 let fields = vec![field.shaped(Shape::Integer)];
-                let values = self.think_aloud(JUDGE, view, &context, fields).await?;
+                let values = (self.think_aloud(JUDGE, view, &context, fields, false)).await?;
                 *score = text::score(&values.concat());
             }
             candidates[index].scores = Some(Scores::new(scores[0], scores[1], scores[2]));
@@ -90,13 +93,14 @@ impl Reasoner {
         view: &View,
         context: &Value,
         mut fields: Vec<Field>,
+        is_retry: bool,
     ) -> Result<Vec<String>, Error> {
         let taken: usize = (fields.iter().map(|it| it.max_tokens + KEY_TOKENS)).sum();
         let spare = cap.saturating_sub(taken + KEY_TOKENS).max(LINE_TOKENS);
         fields.insert(0, self.key("reasoning", "reasoning", context, spare)?);
         for (index, field) in fields.iter_mut().enumerate() {
             let before = if index == 0 { "{" } else { "\", " };
-            let quote = if field.shape == Shape::Words {
+            let quote = if field.shape != Shape::Integer {
                 " \""
             } else {
                 ""
@@ -106,11 +110,13 @@ impl Reasoner {
         }
         let mut request = self.prompts.render(&format!("paper.{template}"), context)?;
         if stage == Stage::Candidates {
-            request = self.prompts.render("reply.notes", context)?.then(request);
+            request = self.notes(context)?.then(request);
         }
         let written = self
             .ask((stage, view, log), request, |mut call| {
                 (call.temperature, call.max_tokens) = (temperature, Some(cap));
+                call.is_retry = is_retry;
+                call.seed ^= u64::from(is_retry);
                 self.model.generate(call, vec![fields.clone()], None)
             })
             .await?;

@@ -1,7 +1,7 @@
 //! Work between turns that keeps the next one quick.
 
-use super::{MOST_LINES, Reasoner};
-use crate::{Author, Error, ErrorKind, Priority, Stage, Summary, Thinking, View, log::Log, text};
+use super::{MOST_LINES, Reasoner, log::Log};
+use crate::{Author, Error, ErrorKind, Priority, Stage, Summary, Thinking, View, text};
 
 const SUMMARY_TOKENS: usize = 96;
 /// The latest lines stay word for word after a summary.
@@ -25,6 +25,11 @@ impl Reasoner {
                 outcome => outcome?,
             }
         }
+        if view.has_stakes() {
+            // Where its examples do not fit, a line is read without them.
+            let call = self.call(Stage::Reading, view, Log::Reading, MOST_LINES)?;
+            self.model.warm(call).await.ok();
+        }
         Ok(true)
     }
 
@@ -45,7 +50,7 @@ impl Reasoner {
                 self.model.fill(call, fields.clone())
             })
             .await?;
-        let text = text::spoken_part(&values.concat(), &[""; 0]);
+        let text = text::spoken_part(&values.concat(), &[], usize::MAX);
         if text.is_empty() {
             let message = "the language model wrote no summary";
             return Err(Error::new(ErrorKind::ModelFailed, message));

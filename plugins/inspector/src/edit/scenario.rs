@@ -3,12 +3,9 @@
 use bevy_egui::egui::{ComboBox, DragValue, Ui};
 use bevy_resonant_minds::mind::{Persona, Scenario};
 
-use super::{
-    form::{self, Form, line, paragraph},
-    path_from,
-};
+use super::form::{self, Form, line, paragraph};
 use crate::{
-    shelf::{Draft, Shelf},
+    shelf::{Draft, Shelf, path_from},
     widgets::section,
 };
 

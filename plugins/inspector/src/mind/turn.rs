@@ -50,6 +50,7 @@ pub(super) fn show(
             facet(ui, "sure", &format!("{:.0}%", confidence * 100.));
         }
     }
+    stakes(ui, turn);
     if let Some(estimate) = &turn.tom {
         let truth = partners_goals(conversation, index, turn, world);
         ui.columns_const(|[left, right]| {
@@ -73,6 +74,50 @@ pub(super) fn show(
         world.resource_mut::<Notices>().complain(error);
     }
     matches!(outcome, Some(Ok(())))
+}
+
+/// What the partner's line was read as, and what was decided about it.
+fn stakes(ui: &mut Ui, turn: &TurnRecord) {
+    if turn.reading.is_none() && turn.direction.is_none() {
+        return;
+    }
+    let priced = |kind: String, price: Option<f64>| match price {
+        Some(price) => format!("{kind} {price}"),
+        None => kind,
+    };
+    section(ui, "Read and decided");
+    if let Some(reading) = &turn.reading {
+        let read = priced(format!("{:?}", reading.kind), reading.price);
+        let stance = reading.stance.map(|it| format!(", {it:?}").to_lowercase());
+        let sure = reading.certainty * 100.;
+        facet(
+            ui,
+            "move",
+            &format!("{read} ({sure:.0}% sure){}", stance.unwrap_or_default()),
+        );
+    }
+    if let Some(direction) = &turn.direction {
+        facet(
+            ui,
+            "reply",
+            &priced(format!("{:?}", direction.kind), direction.price),
+        );
+        facet(
+            ui,
+            "secret",
+            direction.secret.as_deref().unwrap_or_default(),
+        );
+    }
+    if let Some(deal) = &turn.deal {
+        facet(
+            ui,
+            "deal",
+            &format!("{}, toward \"{}\"", deal.price, deal.ware),
+        );
+    }
+    if let Some(deed) = &turn.deed {
+        facet(ui, "deed", &format!("{} {}", deed.name, deed.arguments));
+    }
 }
 
 pub(super) fn facet(ui: &mut Ui, name: &str, text: &str) {

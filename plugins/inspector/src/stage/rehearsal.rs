@@ -3,20 +3,13 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_resonant_minds::{
-    Deadline, StableId, Trace, Transcript, Unsaved, mind::MemberId, prelude::*,
-};
+use bevy_resonant_minds::{Deadline, StableId, Trace, Transcript, mind::MemberId, prelude::*};
 use resonant_authoring::Document;
 
 use crate::{
-    desk::{Focus, Work},
     shelf::DraftId,
+    work::{Focus, StandIn, Work},
 };
-
-/// Marks a rehearsal's conversation and its members.
-#[derive(Component)]
-#[require(Unsaved)]
-pub(crate) struct StandIn;
 
 pub(super) struct Rehearsal {
     of: Focus,

@@ -107,7 +107,7 @@ fn search_narrows_the_list_and_spawn_adds_an_agent() {
     studio.click("Spawn");
     studio.click("In the game, alone");
 
-    let agents = crate::cast::agents(studio.world());
+    let agents = crate::work::agents(studio.world());
     assert_eq!(Vec::from_iter(agents.iter().map(|(_, name)| name)), ["Tom"]);
 }
 

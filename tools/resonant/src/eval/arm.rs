@@ -5,9 +5,7 @@ use std::{fmt, sync::Arc};
 use bevy_resonant_minds::prelude::*;
 use clap::ValueEnum;
 use resonant_authoring::Scene;
-use resonant_mind::{
-    Bdie, ByStage, LanguageModel, Scores, ScriptedModel, Stage, evaluation::Limit,
-};
+use resonant_mind::{Bdie, ByStage, Goal, LanguageModel, Limit, Scores, ScriptedModel, Stage};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, ValueEnum)]
@@ -111,7 +109,8 @@ impl Arm {
 
 /// The goal as the paper's agents get it, with its limit as a sentence for the model to keep to.
 fn in_words(goal: &str) -> String {
-    match Limit::split_from(goal) {
+    let Goal { text, limit, .. } = Goal::parse(goal);
+    match (text, limit) {
         (goal, Some(Limit::AtLeast(it))) => format!("{goal} Your secret minimum is {it}."),
         (goal, Some(Limit::AtMost(it))) => format!("{goal} Your secret maximum is {it}."),
         (goal, None) => goal,

@@ -126,6 +126,12 @@ impl LanguageModel for Cached {
         self.ask(call, fields, LanguageModel::fill)
     }
 
+    fn weigh(&self, call: Call, fields: Vec<Field>) -> Answer<'_, Vec<Vec<f32>>> {
+        self.ask(call, ("odds", fields), |it, call, asked| {
+            it.weigh(call, asked.1)
+        })
+    }
+
     fn judge(
         &self,
         call: Call,

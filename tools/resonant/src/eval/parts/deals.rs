@@ -3,10 +3,7 @@
 use std::ops::RangeInclusive;
 
 use resonant_authoring::Scene;
-use resonant_mind::{
-    evaluation::{Limit, numbers},
-    text,
-};
+use resonant_mind::{Limit, text, text::numbers};
 
 const AGREEING: &str = "deal, agreed, I agree, sold, accept, take it, it's yours, sounds good, \
     sounds fair, fair enough, that works";

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bevy_resonant_minds::TurnRecord;
 use resonant_authoring::Scene;
-use resonant_mind::evaluation::{Limit, numbers};
+use resonant_mind::{Goal, Limit, text::numbers};
 
 use super::{
     deals::{Market, deal},
@@ -29,7 +29,9 @@ struct Values {
 
 fn values(scene: &Scene) -> Option<[Values; 2]> {
     let sides = scene.scenario.roles.iter().map(|role| {
-        let (goal, limit) = Limit::split_from(&role.goal);
+        let Goal {
+            text: goal, limit, ..
+        } = Goal::parse(&role.goal);
         let limit = limit?;
         let wish = numbers(&goal).into_iter().find(|&it| limit.allows(it))?;
         (wish != limit.number()).then_some(Values { wish, limit })

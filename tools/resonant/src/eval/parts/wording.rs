@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use resonant_mind::evaluation::topics;
+use resonant_mind::text::topics;
 
 use crate::eval::{episode::Episode, estimate::Estimate};
 

@@ -1,0 +1,16 @@
+//! What is at stake, and the rules for it: a reading in, a direction out. No model is asked here.
+
+mod action;
+mod goal;
+mod secrets;
+mod trade;
+
+pub use self::{
+    action::Action,
+    goal::{Goal, Limit},
+};
+pub(crate) use self::{
+    action::Argument,
+    secrets::guard_secret,
+    trade::{Haggle, Temper},
+};

@@ -1,0 +1,169 @@
+//! From the partner's line to a direction, before a word of the reply is written.
+
+use std::{cmp::Reverse, mem};
+
+use futures_util::future::try_join;
+
+use super::{Reasoner, Thought};
+use crate::{
+    Bdie, Deal, Direction, DirectionKind, Error, Goal, Line, Move, Proposal, Reading, Shape,
+    Thinking, View,
+    policy::{Haggle, Temper, guard_secret},
+    text,
+};
+
+/// A turn that is decided, and has no words yet.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(super) view: View,
+    pub(super) proposal: Proposal,
+    /// The trade in hand, and the agent's own price in it.
+    pub(super) trade: Option<(Haggle, Option<f64>)>,
+    /// What it meant to do, and the game's reason against that.
+    pub(super) refusal: Option<(String, String)>,
+}
+
+impl Plan {
+    /// The line to be, with its direction, deed and deal.
+    pub fn line(&self) -> &Line {
+        &self.proposal.line
+    }
+
+    /// Has the agent turn the matter down instead. It may give `reason`.
+    pub fn refuse(&mut self, reason: String) {
+        let matter = self.deed().map(String::from);
+        let line = &mut self.proposal.line;
+        let matter = matter.or(line.deal.take().map(|it| it.ware));
+        self.refusal = Some((matter.unwrap_or_default(), reason));
+        (line.deed, line.deal) = (None, None);
+        line.direction = Some(DirectionKind::Refuse.into());
+    }
+
+    /// What its deed means.
+    pub(super) fn deed(&self) -> Option<&str> {
+        let deed = self.line().deed.as_ref()?;
+        let action = self.view.actions.iter().find(|it| it.name == deed.name)?;
+        Some(&action.description)
+    }
+}
+
+impl Reasoner {
+    /// Reads the partner, and settles all that is at stake.
+    pub async fn decide(
+        &self,
+        mut view: View,
+        on_thought: &(impl Fn(Thought) + Sync),
+    ) -> Result<Plan, Error> {
+        let (goals, haggles): (Vec<_>, Vec<_>) = view.haggles().into_iter().unzip();
+        let estimate = async {
+            match self.thinking {
+                Thinking::Quick => Ok(view.estimate.clone()),
+                _ if self.thinking == Thinking::Plain || !view.is_answering() => Ok(None),
+                _ => {
+                    let estimate = self.infer(&view).await?;
+                    on_thought(Thought::Inferred(estimate.clone()));
+                    Ok(Some(estimate).filter(|it| *it != Bdie::default()))
+                }
+            }
+        };
+        let mut proposal = Proposal::default();
+        (proposal.reading, proposal.estimate) =
+            try_join(self.read(&view, &haggles), estimate).await?;
+        proposal.estimate_is_earlier = self.thinking == Thinking::Quick;
+        view.history.answer_with(&proposal);
+        let reading = (proposal.reading.clone()).unwrap_or(Move::Tell.into());
+        if reading.kind == Move::Recall && !view.recalled.answers.is_empty() {
+            view.recalled.lines = mem::take(&mut view.recalled.answers);
+            view.recalled.lines_answer = true;
+        }
+
+        let line = &mut proposal.line;
+        line.addressee = view.partner().map(|partner| partner.id.clone());
+        line.whispered =
+            view.is_answering() && view.history.unanswered().is_some_and(|it| it.1.whispered);
+        let mut trade = None;
+        let is_meant = |it: &Haggle| reading.ware.as_ref().is_none_or(|ware| *ware == it.ware);
+        let mut wares = goals.iter().zip(haggles);
+        if let Some((goal, mut haggle)) = wares.find(|it| is_meant(&it.1)) {
+            haggle.wish = self.wish(&view, goal).await?;
+            line.direction = haggle.direct(&reading, view.temper());
+            let own = haggle.price(view.temper());
+            trade = Some((haggle, own));
+        }
+        if line.direction.is_none() {
+            line.direction = view.mind_secrets(&reading, &mut line.whispered);
+        }
+        self.act(&view, &reading, trade.is_some(), line).await?;
+        if let Some(Direction {
+            kind: DirectionKind::Agree,
+            price: Some(price),
+            ware: Some(ware),
+            ..
+        }) = line
+            .direction
+            .clone()
+            .filter(|_| reading.kind != Move::Close)
+        {
+            let quantity = 1;
+            line.deal = Some(Deal {
+                price,
+                ware,
+                quantity,
+            });
+        }
+        Ok(Plan {
+            view,
+            proposal,
+            trade,
+            refusal: None,
+        })
+    }
+}
+
+impl View {
+    /// Each goal that has a limit, and how its haggle stands. First is the one that shares most words
+    /// with the latest line, or else the one last spoken of.
+    fn haggles(&self) -> Vec<(Goal, Haggle)> {
+        let lines = self.history.recollections();
+        let earlier = lines.len().saturating_sub(self.turns);
+        let mut all = Vec::from_iter(self.all_goals().filter_map(|goal| {
+            let terms = (goal.aim(), goal.limit?);
+            let haggle = Haggle::new(terms, &self.partner()?.id, lines, earlier);
+            Some((goal, haggle))
+        }));
+        let heard = self.history.unanswered().map_or("", |it| &it.1.speech);
+        let heard = text::topics(heard);
+        all.sort_by_cached_key(|(_, it)| {
+            Reverse((
+                text::topics(&it.ware).intersection(&heard).count(),
+                it.last_named_at,
+            ))
+        });
+        all
+    }
+
+    fn temper(&self) -> Temper {
+        let mut terms = self.actions.iter().flat_map(|it| it.terms());
+        Temper {
+            agreeableness: self.persona.traits.agreeableness.into(),
+            is_closing: self.closing,
+            leads: self.leads && self.history.recollections().len() > 1,
+            is_whole: terms.any(|it| it.shape == Shape::Integer),
+        }
+    }
+
+    /// A secret that only the partner has earned is whispered, and is open for this turn alone.
+    fn mind_secrets(&mut self, reading: &Reading, whispers: &mut bool) -> Option<Direction> {
+        let (secrets, partner) = (&self.persona.secrets, self.partner()?);
+        let may_tell = |secret: &_| self.may_tell(secret, partner);
+        let direction = guard_secret(secrets, self.recalled.secret, reading.kind, may_tell)?;
+        let secret = secrets
+            .iter()
+            .find(|it| direction.secret.as_ref() == Some(&it.id))?;
+        if direction.kind == DirectionKind::Confess && !self.is_open(secret) {
+            *whispers = true;
+            self.released.insert(secret.id.clone());
+        }
+        Some(direction)
+    }
+}

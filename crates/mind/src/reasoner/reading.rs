@@ -1,0 +1,136 @@
+//! Telling what the partner's line means.
+
+use minijinja::context;
+
+use super::{Reasoner, likeliest, log::Log};
+use crate::{
+    Error, Goal, Move, Reading, Recollection, Shape, Stage, Stance, Thinking, View, policy::Haggle,
+    text,
+};
+
+const MOVES: [(&str, Move); 13] = [
+    ("tell", Move::Tell),
+    ("ask", Move::Ask),
+    ("ask_price", Move::AskPrice),
+    ("offer", Move::Offer),
+    ("accept", Move::Accept),
+    ("refuse", Move::Refuse),
+    ("stall", Move::Stall),
+    ("request", Move::Request),
+    ("plead", Move::Plead),
+    ("threaten", Move::Threaten),
+    ("pry", Move::Pry),
+    ("leave", Move::Leave),
+    ("recall", Move::Recall),
+];
+/// A yes that is this likely is worth asking about, even if something else is likelier.
+const MAYBE: f32 = 0.3;
+const CLEARLY_EAGER: f32 = 0.6;
+
+impl View {
+    /// Whether anything hangs on what the partner's lines mean.
+    pub(super) fn has_stakes(&self) -> bool {
+        !self.actions.is_empty()
+            || !self.persona.secrets.is_empty()
+            || self.all_goals().any(|goal| goal.limit.is_some())
+    }
+}
+
+impl Reasoner {
+    /// Reads the line that is to be answered. `haggles` has the likeliest ware first.
+    pub(super) async fn read(
+        &self,
+        view: &View,
+        haggles: &[Haggle],
+    ) -> Result<Option<Reading>, Error> {
+        let Some((_, heard)) = view.history.unanswered().filter(|_| view.is_answering()) else {
+            return Ok(None);
+        };
+        let first = haggles.first();
+        if let Some(mut given) = heard.reading.clone() {
+            given.ware = given.ware.or(first.map(|it| it.ware.clone()));
+            return Ok(Some(given));
+        }
+        if !view.has_stakes() && view.recalled.answers.is_empty() {
+            return Ok(None);
+        }
+
+        let mut latest_first = view.history.recollections().iter().rev();
+        let said = latest_first.find(|it| matches!(it, Recollection::Said { .. }));
+        let context = context! {
+            said => said.map(Recollection::words),
+            heard => heard.speech.as_str(),
+            shown => heard.emotion.as_str(),
+            table => first.and_then(|it| it.named.last()).map(f64::to_string),
+            buys => first.is_some_and(|it| matches!(it.limit, crate::Limit::AtMost(_))),
+            ..view.public_context()
+        };
+        let numbers = text::numbers(&heard.speech);
+        let prices = ["none".into()]
+            .into_iter()
+            .chain(numbers.iter().map(f64::to_string));
+        let minds = first.is_some() && self.thinking != Thinking::Plain;
+        let asked = [
+            ("move", true, Shape::one_of(MOVES.map(|it| it.0))),
+            ("price", !numbers.is_empty(), Shape::one_of(prices)),
+            (
+                "ware",
+                haggles.len() > 1,
+                Shape::one_of(haggles.iter().map(|it| &it.ware)),
+            ),
+            ("eager", minds, Shape::no_or_yes()),
+        ];
+        let fields = asked.into_iter().filter(|it| it.1);
+        let fields = fields.map(|(name, _, shape)| self.choice("reading", name, &context, shape));
+        let fields = fields.collect::<Result<Vec<_>, Error>>()?;
+        let request = self.prompts.render("reading.request", &context)?;
+        let odds = (self.weigh((Stage::Reading, view, Log::Reading), request, &fields)).await?;
+        let of = |name| {
+            let index = fields.iter().position(|it| it.name == name);
+            index.map_or(&[][..], |index| &odds[index])
+        };
+
+        let mut reading = interpret(of("move"), of("price"), &numbers);
+        reading.ware = haggles.get(likeliest(of("ware"))).map(|it| it.ware.clone());
+        reading.stance = of("eager").get(1).map(|&odds| match odds >= CLEARLY_EAGER {
+            true => Stance::Eager,
+            false => Stance::Steady,
+        });
+        Ok(Some(reading))
+    }
+
+    /// The price that a goal starts from. In "Buy 3 horses for 60", only a model can tell which.
+    pub(super) async fn wish(&self, view: &View, goal: &Goal) -> Result<Option<f64>, Error> {
+        let wishes = goal.wishes();
+        if wishes.len() < 2 {
+            return Ok(wishes.first().copied());
+        }
+        let context = context! { goal => goal.text.as_str(), ..view.public_context() };
+        let field = self.choice("reading", "goal_price", &context, Shape::one_of(&wishes))?;
+        let request = self.prompts.render("reading.goal", &context)?;
+        let odds = (self.weigh((Stage::Reading, view, Log::Blank), request, &[field])).await?;
+        Ok(Some(wishes[likeliest(&odds[0])]))
+    }
+}
+
+/// `prices` has the odds of none, and then of each of `numbers`.
+fn interpret(moves: &[f32], prices: &[f32], numbers: &[f64]) -> Reading {
+    let odds = |kind| {
+        MOVES
+            .iter()
+            .position(|it| it.1 == kind)
+            .map_or(0., |at| moves[at])
+    };
+    let mut kind = MOVES[likeliest(moves)].1;
+    if kind != Move::Offer && odds(Move::Accept) >= MAYBE {
+        kind = Move::Accept;
+    }
+    let mut reading = Reading::from(kind);
+    reading.certainty = odds(kind);
+    if let (Move::Offer | Move::Accept, index @ 1..) = (kind, likeliest(prices)) {
+        reading.price = Some(numbers[index - 1]);
+        // With a price, the two moves say the same.
+        reading.certainty = (odds(Move::Offer) + odds(Move::Accept)).min(prices[index]);
+    }
+    reading
+}

@@ -1,0 +1,182 @@
+//! Finding what an agent knows that bears on the line it has just heard.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use crate::{Embedder, Error, Recollection, View, text};
+
+/// How many pieces of knowledge, and how many old sentences, go into one prompt.
+const MOST: usize = 2;
+const RELEVANT: f32 = 0.33;
+/// A question seldom looks like its answer, so one about the asker casts a wider net.
+const MOST_ABOUT_THE_ASKER: usize = 8;
+const SAID_OFTEN: usize = 3;
+const MIGHT_ANSWER: f32 = 0.1;
+const TOUCHES_A_SECRET: f32 = 0.38;
+/// What sharing all of a line's topics adds to its likeness in meaning. Names need it.
+const SHARED_WORDS: f32 = 0.35;
+const MOST_EMBEDDINGS: usize = 20_000;
+
+/// What came to mind for one turn.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Recalled {
+    pub knowledge: Vec<String>,
+    /// Who said each sentence, and the sentence.
+    pub lines: Vec<(String, String)>,
+    /// Whether the partner has asked about themselves, and the first of `lines` is the likeliest answer.
+    pub lines_answer: bool,
+    /// What would serve as `lines`, if the partner has.
+    pub answers: Vec<(String, String)>,
+    /// The index of the persona's secret that the line touches.
+    pub secret: Option<usize>,
+}
+
+/// Retrieves by meaning and by shared words, or without an [`Embedder`] by words alone. It keeps
+/// the embeddings that it has made, and clones share them. Its methods block.
+#[derive(Clone, Debug, Default)]
+pub struct Recall {
+    embedder: Option<Arc<dyn Embedder>>,
+    embeddings: Arc<Mutex<HashMap<String, Arc<[f32]>>>>,
+}
+
+impl Recall {
+    /// One that also retrieves by meaning.
+    pub fn new(embedder: Arc<dyn Embedder>) -> Self {
+        Self {
+            embedder: Some(embedder),
+            ..Self::default()
+        }
+    }
+
+    /// Embeds all that the agent could recall, so that [`Recall::bring_to_mind`] is quick.
+    pub fn prepare(&self, view: &View) -> Result<(), Error> {
+        let old = old_sentences(view)
+            .into_iter()
+            .map(|(_, sentence)| sentence);
+        let mut texts = old
+            .chain(view.retrievable())
+            .chain(secrets(view).map(|it| it.1));
+        texts.try_for_each(|text| self.embed(text).map(drop))
+    }
+
+    /// Adds to `view` the knowledge, the old lines and the secret that its latest line touches.
+    pub fn bring_to_mind(&self, view: &mut View) -> Result<(), Error> {
+        let heard = view.history.unanswered().map(|(_, it)| it.speech.as_str());
+        let cue = heard.unwrap_or(&view.setting);
+        let knowledge = view.retrievable().map(|text| (text.to_owned(), text));
+        let secrets = secrets(view).filter(|_| heard.is_some());
+        let old = old_sentences(view);
+        let answers = match !old.is_empty() && cue.contains(['?', '？']) {
+            true => self.answers(cue, view)?,
+            false => Vec::new(),
+        };
+        view.recalled = Recalled {
+            knowledge: self.nearest(cue, knowledge, RELEVANT, MOST)?,
+            lines: self.nearest(cue, old.into_iter().map(quoted), RELEVANT, MOST)?,
+            lines_answer: false,
+            answers,
+            secret: self
+                .nearest(cue, secrets, TOUCHES_A_SECRET, 1)?
+                .first()
+                .copied(),
+        };
+        Ok(())
+    }
+
+    /// What the partner has said, however lately, that may answer `question`.
+    fn answers(&self, question: &str, view: &View) -> Result<Vec<(String, String)>, Error> {
+        let asker = view.history.unanswered().map(|(who, _)| who.name.as_str());
+        let mut own = sentences_heard(view.history.recollections().iter());
+        own.retain(|&(name, _)| Some(name) == asker);
+        let habits = Vec::from_iter(own.iter().map(|(_, text)| text::topics(text)));
+        let own = own.into_iter().map(quoted);
+        let mut lines = self.nearest(question, own, MIGHT_ANSWER, MOST_ABOUT_THE_ASKER)?;
+        // What was said once is a fact, and what is said again and again is a habit of speech.
+        lines.sort_by_cached_key(|(_, line)| {
+            let topics = text::topics(line);
+            habits.iter().filter(|it| !it.is_disjoint(&topics)).count() > SAID_OFTEN
+        });
+        lines.truncate(MOST);
+        Ok(lines)
+    }
+
+    fn nearest<'t, T: PartialEq>(
+        &self,
+        cue: &str,
+        items: impl Iterator<Item = (T, &'t str)>,
+        least: f32,
+        most: usize,
+    ) -> Result<Vec<T>, Error> {
+        let (topics, mut scored) = (text::topics(cue), Vec::new());
+        for (item, text) in items {
+            let shared = text::topics(text).intersection(&topics).count() as f32;
+            let score = match self.embed(cue)?.zip(self.embed(text)?) {
+                Some((a, b)) => {
+                    let likeness: f32 = a.iter().zip(&*b).map(|(a, b)| a * b).sum();
+                    likeness + SHARED_WORDS * shared / topics.len().max(1) as f32
+                }
+                None => shared,
+            };
+            scored.extend((score >= least).then_some((score, item)));
+        }
+        // Of equals, the latest is first.
+        scored.sort_by(|a, b| a.0.total_cmp(&b.0));
+        scored.dedup_by(|a, b| a.1 == b.1);
+        Ok(scored.into_iter().rev().take(most).map(|it| it.1).collect())
+    }
+
+    fn embed(&self, text: &str) -> Result<Option<Arc<[f32]>>, Error> {
+        let Some(embedder) = &self.embedder else {
+            return Ok(None);
+        };
+        let known = || {
+            self.embeddings
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        if let Some(embedding) = known().get(text) {
+            return Ok(Some(embedding.clone()));
+        }
+        let embedding: Arc<[f32]> = embedder.embed(text)?.into();
+        let mut known = known();
+        if known.len() >= MOST_EMBEDDINGS {
+            known.clear();
+        }
+        known.insert(text.into(), embedding.clone());
+        Ok(Some(embedding))
+    }
+}
+
+/// What others have said that no prompt holds now. A question is no fact, and the agent's own lines
+/// would only feed its inventions back to it.
+fn old_sentences(view: &View) -> Vec<(&str, &str)> {
+    sentences_heard(view.history.earlier())
+}
+
+fn sentences_heard<'a>(lines: impl Iterator<Item = &'a Recollection>) -> Vec<(&'a str, &'a str)> {
+    let heard = lines.filter_map(|line| match line {
+        Recollection::Heard { speaker, .. } => Some((speaker.name.as_str(), line.words())),
+        Recollection::Said { .. } => None,
+    });
+    let sentences =
+        heard.flat_map(|(name, it)| text::sentences(it).into_iter().map(move |it| (name, it)));
+    sentences
+        .filter(|(_, it)| !it.ends_with(['?', '？']))
+        .collect()
+}
+
+fn quoted<'a>((name, text): (&str, &'a str)) -> ((String, String), &'a str) {
+    ((name.into(), text.into()), text)
+}
+
+fn secrets(view: &View) -> impl Iterator<Item = (usize, &str)> {
+    let secrets = view.persona.secrets.iter().enumerate();
+    secrets.flat_map(|(index, it)| {
+        it.cover
+            .iter()
+            .chain([&it.fact])
+            .map(move |it| (index, &**it))
+    })
+}

@@ -1,0 +1,174 @@
+//! From a direction to a line: drafts, their checks, one redraft, and an authored line as a last resort.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use futures_util::future::{try_join, try_join_all};
+use minijinja::{Value, context};
+
+use super::{
+    EMOTION_TOKENS, ENDS_OF_A_QUOTE, ENDS_OF_AN_EMOTION, OnThought, Plan, Reasoner, Thought,
+    editor::Editor, log::Log,
+};
+use crate::{
+    Call, Candidate, Draft, Error, ErrorKind, Proposal, Shape, Stage, Stream, Text, Thinking, View,
+};
+
+const REPLY_TEMPERATURE: f32 = 0.7;
+const CHARACTERS_A_TOKEN: usize = 4;
+/// For a context that has no room for the longest line.
+const SHORT_LINE_TOKENS: usize = 36;
+
+/// The sentences of each draft that have been passed on.
+type SoFar = Arc<Mutex<Vec<Candidate>>>;
+
+impl Reasoner {
+    /// Finds the words for a plan, and tells `on_thought` of each step.
+    pub async fn word(
+        &self,
+        plan: Plan,
+        on_thought: impl Fn(Thought) + Send + Sync + 'static,
+    ) -> Result<Proposal, Error> {
+        let tell: OnThought = Arc::new(on_thought);
+        let editor = Arc::new(Editor::new(plan, self)?);
+        let view = &editor.plan.view;
+        let mut drafts = self.draft(&editor, &tell, false).await?;
+        if drafts.is_empty() && editor.plan.line().direction.is_none() {
+            let message = "the language model wrote nothing to say";
+            return Err(Error::new(ErrorKind::ModelFailed, message));
+        }
+        if drafts.iter().all(|it| it.vetoed) {
+            drafts.extend(self.draft(&editor, &tell, true).await?);
+        }
+        if drafts.iter().all(|it| it.vetoed) {
+            drafts.push(editor.authored.clone());
+            return Ok(editor.proposal(drafts, self.ensemble));
+        }
+
+        let on_scores = |candidates: &[Candidate], is_certain| {
+            let so_far = editor.proposal(candidates.into(), self.ensemble);
+            tell(match is_certain {
+                true => Thought::Settled(so_far),
+                false => Thought::Favoured(so_far),
+            });
+        };
+        let is_alone = self.drafts() == 1 || drafts.len() == 1;
+        on_scores(&drafts, is_alone);
+        let judged = async {
+            match self.thinking {
+                _ if is_alone => Ok(drafts.clone()),
+                Thinking::Paper => self.judge_as_paper(view, drafts.clone(), on_scores).await,
+                _ => self.judge(view, &editor, drafts.clone(), on_scores).await,
+            }
+        };
+        let (candidates, farewells) = try_join(judged, self.farewells(view, &drafts)).await?;
+        let mut proposal = editor.proposal(candidates, self.ensemble);
+        proposal.line.farewell = proposal.chosen.is_some_and(|chosen| farewells[chosen]);
+        Ok(proposal)
+    }
+
+    /// One round of drafts, checked.
+    async fn draft(
+        &self,
+        editor: &Arc<Editor>,
+        tell: &OnThought,
+        is_retry: bool,
+    ) -> Result<Vec<Candidate>, Error> {
+        let (view, context) = (&editor.plan.view, &editor.context);
+        let so_far = SoFar::new(vec![Candidate::default(); self.drafts()].into());
+        let stream = follow(editor.clone(), so_far.clone(), tell.clone());
+        let write = |tokens| self.write(view, context, tokens, &stream, is_retry);
+        let written = match self.thinking {
+            Thinking::Paper => self.draft_as_paper(view, context, is_retry).await,
+            _ => match write(editor.longest.div_ceil(CHARACTERS_A_TOKEN)).await {
+                Err(error) if error.kind() == ErrorKind::ContextFull => {
+                    write(SHORT_LINE_TOKENS).await
+                }
+                written => written,
+            },
+        }?;
+        let drafts = written.iter().filter_map(|values| editor.candidate(values));
+        let mut drafts = try_join_all(drafts.map(|it| self.check(editor, it))).await?;
+
+        // What was voiced is never taken back, so the line ends there if the rest will not do.
+        if let [voiced] = &so_far.lock().unwrap_or_else(PoisonError::into_inner)[..] {
+            (drafts.iter_mut()).for_each(|it| it.vetoed |= !it.text.starts_with(&voiced.text));
+            if drafts.iter().all(|it| it.vetoed) && !voiced.text.is_empty() {
+                drafts.push(voiced.clone());
+            }
+        }
+        Ok(drafts)
+    }
+
+    async fn write(
+        &self,
+        view: &View,
+        context: &Value,
+        tokens: usize,
+        stream: &Stream,
+        is_retry: bool,
+    ) -> Result<Vec<Vec<String>>, Error> {
+        let drafts = (0..self.drafts()).map(|draft| self.fields_of(draft, context, tokens));
+        let drafts = drafts.collect::<Result<Vec<_>, Error>>()?;
+        let generate = |mut call: Call| {
+            (call.temperature, call.is_retry) = (REPLY_TEMPERATURE, is_retry);
+            call.seed ^= u64::from(is_retry);
+            (self.model).generate(call, drafts.clone(), Some(stream.clone()))
+        };
+        let request = self.reply_request(context)?;
+        (self.ask((Stage::Candidates, view, Log::Private), request, generate)).await
+    }
+
+    pub(super) fn notes(&self, context: &Value) -> Result<Text, Error> {
+        let notes = self.prompts.render("reply.notes", context)?;
+        Ok(notes.then(self.prompts.render("reply.direction", context)?))
+    }
+
+    pub(super) fn reply_request(&self, context: &Value) -> Result<Text, Error> {
+        Ok((self.notes(context)?).then(self.prompts.render("reply.request", context)?))
+    }
+
+    /// The emotion, the line, and whether it takes leave.
+    pub(super) fn fields_of(
+        &self,
+        draft: usize,
+        context: &Value,
+        tokens: usize,
+    ) -> Result<Draft, Error> {
+        let context = context! { draft, ..context.clone() };
+        let field = |name, tokens| self.field("reply", name, &context, tokens);
+        let mut line = field("line", tokens)?.ending_at(ENDS_OF_A_QUOTE);
+        line.start = self.prompts.render("reply.line_start", &context)?;
+        Ok(vec![
+            field("emotion", EMOTION_TOKENS)?.ending_at(ENDS_OF_AN_EMOTION),
+            line,
+            field("leaves", 2)?.shaped(Shape::no_or_yes()),
+        ])
+    }
+}
+
+/// Reports each draft as it grows, and its sentences as they become whole and safe. A lone draft has
+/// no rival, so its sentences are settled at once.
+fn follow(editor: Arc<Editor>, so_far: SoFar, tell: OnThought) -> Stream {
+    Arc::new(move |draft, field, value| {
+        let mut so_far = so_far.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_alone = so_far.len() == 1;
+        match (so_far.get_mut(draft), field) {
+            (Some(candidate), 0) => candidate.emotion = value.trim().to_lowercase(),
+            (Some(candidate), 1) => {
+                tell(Thought::Drafted(draft, value.trim().into()));
+                let is_more = |it: &String| {
+                    it.len() > candidate.text.len() && it.starts_with(&candidate.text)
+                };
+                if let Some(whole) = editor.settled(value, is_more) {
+                    candidate.text = whole;
+                    let proposal = editor.proposal(vec![candidate.clone()], Default::default());
+                    tell(match is_alone {
+                        true => Thought::Settled(proposal),
+                        false => Thought::Favoured(proposal),
+                    });
+                }
+            }
+            _ => {}
+        }
+    })
+}
