@@ -26,7 +26,6 @@ pub struct Encoder {
 
 impl Encoder {
     /// The longest text, in bytes. Anything longer is refused before it is tokenized.
-    #[doc(hidden)]
     pub const MAX_TEXT_BYTES: usize = 64 * 1024;
 
     /// Opens the encoder that `settings` describes. `store` supplies ONNX Runtime.
@@ -56,13 +55,11 @@ impl Encoder {
     }
 
     /// The settings that this was loaded with.
-    #[doc(hidden)]
-    pub fn settings(&self) -> &EncoderSettings {
+    pub(crate) fn settings(&self) -> &EncoderSettings {
         &self.settings
     }
 
     /// How many numbers an embedding has.
-    #[doc(hidden)]
     pub fn dimensions(&self) -> usize {
         self.dimensions
     }
@@ -76,7 +73,6 @@ impl Encoder {
     /// A unit vector for `text`, or for as much of its start as fits the window.
     ///
     /// Case is ignored, and so are marks around the text, as in `[warmly]`.
-    #[doc(hidden)]
     pub fn embed(&self, text: &str) -> Result<Vec<f32>, Error> {
         self.embed_as_it_is(&format!("{CUE} {}", wording(text)?.to_lowercase()))
     }

@@ -25,20 +25,18 @@ mod video;
 pub use arkit::{ARKIT_NAMES, VISEME_NAMES};
 #[cfg(feature = "portrait")]
 pub use portrait::{
-    Corrections, FacePoint, Landmarker, Rig, RigSettings, decode_picture, stock_portrait,
+    Corrections, FacePoint, Landmarker, MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, Rig, RigSettings, decode_picture, stock_portrait,
 };
 #[cfg(feature = "portrait")]
 #[doc(hidden)]
-pub use portrait::{Landmarks, MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, StillPicture, to_onnx};
+pub use portrait::{Landmarks, StillPicture, to_onnx};
 pub use pose::{FrameSource, Pose};
 pub use track::{Activity, Gesture, PoseTrack};
 pub use video::{Shot, VideoGenerator};
 
 /// The side of a frame in pixels, unless another is asked for.
-#[doc(hidden)]
 pub const DEFAULT_RESOLUTION: u32 = 512;
 /// Added to a picture's name, it names the file that holds an artist's corrections to the fit.
-#[doc(hidden)]
 pub const CORRECTIONS_SUFFIX: &str = ".face.json";
 /// The ids of the portraits that a persona can name as `stock:<id>`.
 pub const STOCK_PORTRAITS: [&str; 10] = [

@@ -43,7 +43,6 @@ pub use self::settings::{CacheSettings, Service, ServiceKind, Services};
 
 impl Services {
     /// The voice for lines, behind the cache. Without a service it is `embedded`, if that is to be cached.
-    #[doc(hidden)]
     pub fn voice(&self, embedded: Option<Arc<dyn Voice>>) -> Result<Option<Arc<dyn Voice>>, Error> {
         match (&self.speech, &self.cache) {
             (Some(service), _) => self.cached_voice(service).map(Some),
@@ -53,13 +52,11 @@ impl Services {
     }
 
     /// The voice for a listener's small sounds, if it is another.
-    #[doc(hidden)]
     pub fn backchannel_voice(&self) -> Result<Option<Arc<dyn Voice>>, Error> {
         (self.backchannels.as_ref().map(|it| self.cached_voice(it))).transpose()
     }
 
     /// The senses. Those of [`ServiceKind::OpenAi`] give only words, and others may give no weights.
-    #[doc(hidden)]
     pub fn senses(&self) -> Result<Option<Arc<dyn Senses>>, Error> {
         let senses = |service: &Service| -> Result<Arc<dyn Senses>, Error> {
             match service.kind {
@@ -76,7 +73,6 @@ impl Services {
     }
 
     /// The video generator, behind the cache.
-    #[doc(hidden)]
     pub fn video(&self) -> Result<Option<Arc<dyn VideoGenerator>>, Error> {
         let Some(service) = &self.video else {
             return Ok(None);

@@ -21,10 +21,8 @@ pub struct EmbeddedSenses {
 
 impl EmbeddedSenses {
     /// The longest sound that is heard, in seconds. A longer one is an error.
-    #[doc(hidden)]
     pub const MAX_SECONDS: f32 = sound::MAX_SECONDS;
     /// The most frames that are looked at. More are thinned out evenly.
-    #[doc(hidden)]
     pub const MAX_FRAMES: usize = sight::MAX_FRAMES;
 
     /// Loads the models, downloading those that `store` lacks.

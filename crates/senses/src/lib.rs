@@ -31,12 +31,9 @@ pub use listener::Gate;
 #[doc(hidden)]
 pub use listener::{Heard, Listener};
 #[cfg(feature = "camera")]
-#[doc(hidden)]
 pub use source::CameraDevice;
 #[cfg(feature = "microphone")]
-#[doc(hidden)]
 pub use source::MicrophoneDevice;
-#[doc(hidden)]
 pub use source::read_wav;
 pub use source::{PictureSource, Slides, SoundSource, Tape};
 

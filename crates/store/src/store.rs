@@ -67,7 +67,6 @@ impl Store {
 
     /// Installs a damaged model afresh, where otherwise it is an error.
     #[must_use]
-    #[doc(hidden)]
     pub fn repairing(mut self) -> Self {
         self.repairs = true;
         self
@@ -75,7 +74,6 @@ impl Store {
 
     /// Calls `listener` as each installation advances, about once for each percent.
     #[must_use]
-    #[doc(hidden)]
     pub fn with_progress(mut self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         self.listener = Some(Arc::new(listener));
         self
@@ -83,7 +81,6 @@ impl Store {
 
     /// Has `fill` fetch what a game needs from a store in `folder`, which copies it from this one.
     /// That folder then gets no downloads.
-    #[doc(hidden)]
     pub fn bundle(
         &self,
         folder: &Path,
@@ -107,7 +104,6 @@ impl Store {
     }
 
     /// Whether it may download.
-    #[doc(hidden)]
     pub fn is_online(&self) -> bool {
         self.downloads
     }
@@ -162,7 +158,6 @@ impl Store {
     }
 
     /// A file outside the manifest, from the main branch of a hub repository such as `owner/name`.
-    #[doc(hidden)]
     pub fn fetch_from_hub(&self, repo: &str, path: &str) -> Result<PathBuf, Error> {
         let plain = |part: &str| {
             let allowed = |c: char| c.is_ascii_alphanumeric() || "._-+".contains(c);

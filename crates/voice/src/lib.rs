@@ -27,6 +27,5 @@ mod voices;
 
 #[doc(hidden)]
 pub use profile::Profile;
-#[doc(hidden)]
 pub use text::spell_out;
 pub use voices::EmbeddedVoices;

@@ -32,7 +32,6 @@ pub struct EmbeddedVoices {
 
 impl EmbeddedVoices {
     /// The most characters that one request may hold.
-    #[doc(hidden)]
     pub const MAX_CHARACTERS: usize = 2000;
 
     /// Voices from `store`. Nothing is loaded yet.

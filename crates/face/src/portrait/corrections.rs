@@ -96,7 +96,6 @@ impl Default for Corrections {
 
 impl Corrections {
     /// The file that holds the corrections to `picture`: `mara.png.face.json` for `mara.png`.
-    #[doc(hidden)]
     pub fn path_beside(picture: &Path) -> PathBuf {
         let mut path = picture.as_os_str().to_owned();
         path.push(CORRECTIONS_SUFFIX);
@@ -113,7 +112,6 @@ impl Corrections {
     }
 
     /// Adds to a rig's refusal of `picture` the picture's name, and the file to write or to mend.
-    #[doc(hidden)]
     pub fn explain(&self, refusal: Error, picture: &Path) -> Error {
         if refusal.kind() != ErrorKind::BadPortrait {
             return refusal;

@@ -147,13 +147,11 @@ impl Rig {
     }
 
     /// Where the middle of the resting mouth is in a frame, in pixels.
-    #[doc(hidden)]
     pub fn mouth_position(&self) -> [f32; 2] {
         self.to_frame.transform_point2(self.mesh.seam()).into()
     }
 
     /// The memory that this rig holds, in bytes.
-    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         let eyes: usize = self.eyes.iter().map(Eye::bytes).sum();
         size_of::<Self>()
