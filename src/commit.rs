@@ -62,7 +62,7 @@ pub(crate) fn commit(
         if let Ok((mut memory, mut feelings)) = minds.get_mut(speaker) {
             memory.perform(proposal);
             if let Some(felt) = playback.felt() {
-                feelings.absorb(felt, line.addressee.clone());
+                feelings.absorb(felt, proposal);
             }
         }
         let (mut overheard, forethought) = ahead.get_mut(entity).unwrap_or_default();

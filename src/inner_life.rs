@@ -6,7 +6,7 @@ use std::{
 };
 
 use bevy::prelude::*;
-use resonant_mind::{EmotionWeights, MemberId, Relationship, Secret};
+use resonant_mind::{EmotionWeights, Manner, MemberId, Proposal, Relationship, Secret};
 use serde::{Deserialize, Serialize};
 
 /// How much of each line's feeling goes into the mood.
@@ -148,10 +148,18 @@ impl Feelings {
             .insert(other, Relationship::new(trust, warmth));
     }
 
-    pub(crate) fn absorb(&mut self, felt: EmotionWeights, toward: Option<MemberId>) {
+    /// Takes in what it felt as it answered, and how the partner came across.
+    pub(crate) fn absorb(&mut self, felt: EmotionWeights, answer: &Proposal) {
         self.mood = self.mood.mix(felt, MOOD_SWING);
-        if let Some(other) = toward {
-            self.relationships.entry(other).or_default().absorb(felt);
+        let Some(other) = answer.line.addressee.clone() else {
+            return;
+        };
+        let relationship = self.relationships.entry(other).or_default();
+        relationship.absorb(felt);
+        match answer.reading.as_ref().and_then(|it| it.manner) {
+            Some(Manner::Kind) => relationship.shift(1., 1.),
+            Some(Manner::Rude) => relationship.shift(-0.5, -1.),
+            _ => {}
         }
     }
 }

@@ -141,9 +141,7 @@ pub use self::{microphone::Microphone, perceive::Webcam};
 
 /// What most games need.
 pub mod prelude {
-    pub use resonant_mind::{
-        Deal, Emotion, EmotionWeights, ErrorKind, Line, Persona, Thinking,
-    };
+    pub use resonant_mind::{Deal, Emotion, EmotionWeights, ErrorKind, Line, Persona, Thinking};
 
     pub use crate::{
         Actions, Agent, Conversation, DialogueCommandsExt, EmbeddedModel, Ended, Facts, Feelings,

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_resonant_minds::{
-    mind::{Bdie, Candidate, Observation},
+    mind::{Bdie, Candidate, Manner, Observation, Proposal, Stance},
     prelude::*,
 };
 use resonant_dialogue_view::DialogueStyle;
@@ -40,7 +40,8 @@ pub fn plugin(app: &mut App) {
     })
     .add_observer(|proposed: On<Proposed>, mut panels: Panels| {
         panels.note(proposed.entity, |notes| {
-            (notes.candidates, notes.chosen) = (proposed.candidates.clone(), proposed.chosen)
+            (notes.candidates, notes.chosen) = (proposed.candidates.clone(), proposed.chosen);
+            notes.decision = decision(&proposed.proposal);
         });
     })
     .add_systems(Update, draw.after(ResonantMindsSystems::Express));
@@ -56,6 +57,7 @@ pub struct MindPanel {
 struct Notes {
     observation: Option<Observation>,
     estimate: Option<Bdie>,
+    decision: Option<String>,
     candidates: Vec<Candidate>,
     chosen: Option<usize>,
 }
@@ -155,6 +157,10 @@ fn draw(
                         panel.spawn(body(facet.into(), style.text));
                     }
                 }
+                if let Some(decision) = &notes.decision {
+                    panel.spawn(heading("DECIDED"));
+                    panel.spawn(body(decision.clone(), style.text));
+                }
                 if !notes.candidates.is_empty() {
                     panel.spawn(heading("WEIGHED"));
                 }
@@ -188,6 +194,29 @@ fn draw(
                 }
             });
     }
+}
+
+/// Such as "Offer 9, and seems eager. So: counter 11."
+fn decision(Proposal { reading, line, .. }: &Proposal) -> Option<String> {
+    let priced = |price: Option<f64>| price.map(|it| format!(" {it}")).unwrap_or_default();
+    let reading = reading.as_ref()?;
+    let seems = match (reading.stance, reading.manner) {
+        (Some(Stance::Eager), _) => ", and seems eager",
+        (Some(Stance::Walking), _) => ", and seems ready to walk",
+        (_, Some(Manner::Afraid)) => ", and seems afraid",
+        (_, Some(Manner::Kind)) => ", and kindly",
+        (_, Some(Manner::Rude)) => ", and rudely",
+        _ => "",
+    };
+    let direction = line.direction.as_ref().map(|it| {
+        let kind = format!("{:?}", it.kind).to_lowercase();
+        format!(" So: {kind}{}.", priced(it.price))
+    });
+    let (kind, price) = (reading.kind, priced(reading.price));
+    Some(format!(
+        "Read as {kind:?}{price}{seems}.{}",
+        direction.unwrap_or_default()
+    ))
 }
 
 fn meter(judge: &str, score: f32, colour: Color, style: &DialogueStyle) -> impl Bundle {

@@ -1,5 +1,8 @@
 use bevy::prelude::*;
-use bevy_resonant_minds::{mind::{Reading, Stage}, prelude::*};
+use bevy_resonant_minds::{
+    mind::{Reading, Stage},
+    prelude::*,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

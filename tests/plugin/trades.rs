@@ -284,20 +284,24 @@ fn a_limit_that_cannot_hold_is_named_to_the_author() {
 }
 
 #[test]
-fn ground_is_given_a_step_at_a_time_and_less_to_the_eager() {
-    let prices = ["no", "yes"].map(|eager| {
+fn ground_is_given_a_step_at_a_time_and_by_how_eager_the_partner_seems() {
+    let prices = ["steady", "eager", "walking"].map(|stance| {
         let mut shop = Shop::new(&["Sell it for 100 crowns. [at least 60]"]);
         let mara = shop.mara;
         shop.world_mut()
             .entity_mut(mara)
             .insert(Reasoning::from(Thinking::Quick));
-        shop.model.fill_in("eager", eager);
+        shop.model.fill_in("stance", stance);
         let moves = ["ask_price", "offer", "ask_price", "refuse", "leave"];
         moves.map(|made| directed(&shop.hear("Fifty.", made, "50")).unwrap().1)
     });
     assert_eq!(
         prices,
-        [[100., 90., 90., 80., 70.], [100., 95., 95., 90., 85.]]
+        [
+            [100., 90., 90., 80., 70.],
+            [100., 95., 95., 90., 85.],
+            [100., 80., 80., 70., 70.]
+        ]
     );
 }
 

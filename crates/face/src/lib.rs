@@ -25,7 +25,8 @@ mod video;
 pub use arkit::{ARKIT_NAMES, VISEME_NAMES};
 #[cfg(feature = "portrait")]
 pub use portrait::{
-    Corrections, FacePoint, Landmarker, MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, Rig, RigSettings, decode_picture, stock_portrait,
+    Corrections, FacePoint, Landmarker, MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, Rig, RigSettings,
+    decode_picture, stock_portrait,
 };
 #[cfg(feature = "portrait")]
 #[doc(hidden)]

@@ -10,6 +10,7 @@ mod options;
 mod pool;
 mod presets;
 mod queue;
+mod reader;
 mod vocabulary;
 mod writer;
 
@@ -37,6 +38,7 @@ pub(crate) use self::presets::locate;
 use self::{
     engine::Engine,
     queue::{Halt, Job, Shift},
+    reader::Reader,
     vocabulary::Novelty,
 };
 use crate::EmbeddedModel;
@@ -52,7 +54,8 @@ static BACKEND: LazyLock<Result<LlamaBackend, String>> = LazyLock::new(|| {
     LlamaBackend::init().map_err(|cause| cause.to_string())
 });
 
-pub(crate) struct Embedded {
+/// A GGUF model, loaded.
+pub struct Embedded {
     path: PathBuf,
     uses_gpu: bool,
     places: Semaphore,
@@ -74,6 +77,7 @@ impl Drop for Worker {
 }
 
 impl Embedded {
+    /// Downloads it first if need be.
     pub fn load(settings: &EmbeddedModel, store: &Store) -> Result<Self, Error> {
         let path = locate(&settings.name, store)?;
         let backend = BACKEND
@@ -94,8 +98,9 @@ impl Embedded {
 
         let (jobs, arrivals) = crossbeam_channel::unbounded();
         let (report, started) = crossbeam_channel::bounded(1);
+        let reader = presets::reader(&path).map(Reader::new).transpose()?;
         let settings = settings.clone();
-        let work = move || match Engine::new(backend, &model, &settings) {
+        let work = move || match Engine::new(backend, &model, &settings, reader) {
             Ok(engine) => {
                 report.send(Ok(())).ok();
                 give_way_to_the_game();
@@ -120,6 +125,11 @@ impl Embedded {
             jobs,
             _worker: worker,
         })
+    }
+
+    /// What the reader's heads would see of the call's request, for training them.
+    pub fn features(&self, call: Call) -> Answer<'_, Vec<f32>> {
+        self.submit(call, |engine, shift| engine.features(shift))
     }
 
     fn submit<T: Send + 'static>(

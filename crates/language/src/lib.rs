@@ -14,12 +14,12 @@ mod server_model;
 pub use choice::{EmbeddedModel, ModelChoice};
 pub use server_model::ServerModel;
 
-/// Readers that only the fuzzer calls directly.
+/// What only the fuzzer and the reader's trainer call directly.
 #[cfg(all(feature = "embedded", feature = "server"))]
 #[doc(hidden)]
-pub mod readers {
+pub mod internals {
     pub use crate::{
-        embedded::{convert::to_gguf, gguf::Precision},
+        embedded::{Embedded, convert::to_gguf, gguf::Precision},
         server::answer::{misplaced, so_far, whole},
     };
 }

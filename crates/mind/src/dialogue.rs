@@ -15,5 +15,5 @@ pub use self::{
     line::{Identity, Line, MemberId},
     observation::{Cues, Observation},
     proposal::Proposal,
-    reading::{Move, Reading, Stance},
+    reading::{Manner, Move, Reading, Stance},
 };

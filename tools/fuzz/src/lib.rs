@@ -9,7 +9,7 @@ use bevy_resonant_minds::{
 };
 use futures_lite::future::block_on;
 use resonant_authoring::{OpenFile, import};
-use resonant_language::readers;
+use resonant_language::internals;
 
 /// Gives `None` if it refused the bytes.
 pub type Reader = fn(&[u8]) -> Option<()>;
@@ -55,9 +55,9 @@ fn dialogue(bytes: &[u8]) -> Option<()> {
 /// What a server's model wrote.
 fn answer(bytes: &[u8]) -> Option<()> {
     let (content, names) = (str::from_utf8(bytes).ok()?, ["emotion", "line"]);
-    readers::so_far(content, &names);
-    readers::misplaced(content, &names);
-    readers::whole(content, &names).map(|values| assert_eq!(values.len(), names.len()))
+    internals::so_far(content, &names);
+    internals::misplaced(content, &names);
+    internals::whole(content, &names).map(|values| assert_eq!(values.len(), names.len()))
 }
 
 /// Whatever is imported can be written, and read again.
@@ -120,5 +120,5 @@ fn safetensors(bytes: &[u8]) -> Option<()> {
     let tensors = [&(header.len() as u64).to_le_bytes(), header, data].concat();
     fs::write(folder.path().join("model.safetensors"), tensors).unwrap();
     let out = folder.path().join("model.gguf");
-    readers::to_gguf(folder.path(), &out, readers::Precision::Q4, &|_, _| ()).ok()
+    internals::to_gguf(folder.path(), &out, internals::Precision::Q4, &|_, _| ()).ok()
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use resonant_authoring::{Scene, read, read_persona};
-use resonant_mind::Persona;
+use resonant_mind::{Goal, Persona};
 
 use crate::{print, warned};
 
@@ -21,8 +21,10 @@ impl Check {
             .unwrap_or_default()
             .to_string_lossy()
             .to_lowercase();
+        let mut goals = Vec::new();
         let (json, personas) = if stem.contains(".scenario") {
             let scene = warned(Scene::read(&file)?);
+            goals.extend(scene.scenario.roles.iter().map(|it| it.goal.clone()));
             (
                 serde_json::to_string_pretty(&scene.scenario)?,
                 scene.personas,
@@ -39,6 +41,11 @@ impl Check {
                 file.display()
             );
         };
+        for goal in goals.iter().chain(personas.iter().flat_map(|it| &it.goals)) {
+            if let Some(fault) = Goal::parse(goal).fault {
+                eprintln!("warning: {}: the goal {goal:?}: {fault}", file.display());
+            }
+        }
         for persona in &personas {
             if let Some(portrait) = persona.portrait_path() {
                 let found = std::path::Path::new(portrait).is_file();

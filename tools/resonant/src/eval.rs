@@ -13,6 +13,7 @@ use std::{fs, path::PathBuf, time::Instant};
 use anyhow::{Context, Result};
 use clap::Args;
 use resonant_authoring::TEST_SEED;
+use resonant_mind::Thinking;
 
 use self::{
     arm::Arm,
@@ -33,6 +34,12 @@ pub struct Eval {
     /// Scenarios to play in place of the drawn cases, such as those from `resonant generate cases`
     #[arg(long, value_name = "DIR")]
     cases: Option<PathBuf>,
+    /// Scenes for the audition [default: those in assets/audition]
+    #[arg(long, value_name = "FILE")]
+    audition: Option<PathBuf>,
+    /// The ways to think that play the audition
+    #[arg(long, value_delimiter = ',', value_name = "WAY,...", default_value = "quick", num_args = 0..=1)]
+    takes: Vec<Thinking>,
     /// CaSiNo's casino_valid.json
     #[arg(long, value_name = "FILE")]
     casino: Option<PathBuf>,

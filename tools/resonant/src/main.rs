@@ -71,7 +71,8 @@ enum Command {
 fn main() -> ExitCode {
     let command = Command::parse();
     // The commands report their own failures.
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "resonant_store=info".into());
+    let usual = "resonant_store=info,resonant_mind=warn,bevy_resonant_minds::reason=warn";
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| usual.into());
     let log = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(io::stderr);

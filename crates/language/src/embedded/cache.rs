@@ -128,6 +128,25 @@ impl<'m> Cache<'m> {
         Ok((branches, steps))
     }
 
+    /// Gives `read` the index of each prompt, and the logits that follow it.
+    pub fn look(
+        &mut self,
+        log: &[LlamaToken],
+        prompts: &[Vec<LlamaToken>],
+        shift: &mut Shift,
+        mut read: impl FnMut(usize, &[f32]),
+    ) -> Result<(), Halt> {
+        for (chunk, first) in (prompts.chunks(MAX_BRANCHES)).zip((0..).step_by(MAX_BRANCHES)) {
+            let chunk = Vec::from_iter(chunk.iter().map(Vec::as_slice));
+            let (branches, steps) = self.open(log, &chunk, 0, shift)?;
+            self.run(&steps, shift, |sequence, logits| {
+                let at = branches.iter().position(|&it| it == sequence);
+                at.into_iter().for_each(|at| read(first + at, logits));
+            })?;
+        }
+        Ok(())
+    }
+
     /// The steps that give each sequence the rest of its tokens, and then its logits if it asks.
     /// What sequences have in common is decoded once.
     pub fn plan<'t>(

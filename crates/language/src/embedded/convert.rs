@@ -1,21 +1,27 @@
-//! SmolLM2's safetensors to GGUF, a tensor at a time so that memory stays small.
+//! SmolLM's safetensors to GGUF, a tensor at a time so that memory stays small.
 
 use std::{
     collections::BTreeMap,
     fs::{self, File},
     io::{self, Read, Seek, SeekFrom},
     num::NonZeroU32,
-    path::Path,
+    ops::Range,
+    path::{Path, PathBuf},
 };
 
 use half::bf16;
-use safetensors::{Dtype, tensor::Metadata};
+use safetensors::{
+    Dtype,
+    tensor::{Metadata, TensorInfo},
+};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::gguf::{Gguf, Precision};
 
 #[derive(Deserialize)]
 struct Config {
+    #[serde(default)]
+    model_type: String,
     hidden_size: u32,
     intermediate_size: u32,
     num_hidden_layers: u32,
@@ -37,18 +43,33 @@ struct Tokenizer {
 #[derive(Deserialize)]
 struct AddedToken {
     id: usize,
+    content: String,
 }
 
 #[derive(Deserialize)]
 struct Bpe {
     vocab: BTreeMap<String, usize>,
-    merges: Vec<String>,
+    merges: Vec<Merge>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Merge {
+    Joined(String),
+    Pair([String; 2]),
 }
 
 #[derive(Deserialize)]
 struct TokenizerConfig {
     chat_template: String,
 }
+
+/// SmolLM3's own template adds a header with today's date, which would make no seeded run repeat.
+/// The empty block turns its thinking off.
+const SMOLLM3_TEMPLATE: &str = "\
+{% for it in messages %}<|im_start|>{{ it.role }}\n\
+{% if it.role == 'assistant' %}<think>\n\n</think>\n{% endif %}{{ it.content }}<|im_end|>\n{% endfor %}\
+{% if add_generation_prompt %}<|im_start|>assistant\n<think>\n\n</think>\n{% endif %}";
 
 /// Parts of a tensor's name, and llama.cpp's words for them.
 const RENAMES: [(&str, &str); 12] = [
@@ -76,46 +97,11 @@ pub fn to_gguf(
     let config: Config = read_json(&sources.join("config.json"))?;
     let head_size = config.hidden_size / config.num_attention_heads;
     let mut gguf = Gguf::new();
-    gguf.set_text("general.architecture", "llama")?;
-    for (key, value) in [
-        ("llama.context_length", config.max_position_embeddings),
-        ("llama.embedding_length", config.hidden_size),
-        ("llama.feed_forward_length", config.intermediate_size),
-        ("llama.block_count", config.num_hidden_layers),
-        (
-            "llama.attention.head_count",
-            config.num_attention_heads.get(),
-        ),
-        ("llama.attention.head_count_kv", config.num_key_value_heads),
-        ("llama.rope.dimension_count", head_size),
-        ("tokenizer.ggml.bos_token_id", config.bos_token_id),
-        ("tokenizer.ggml.eos_token_id", config.eos_token_id),
-    ] {
-        gguf.set_integer(key, value)?;
-    }
-    gguf.set_float(
-        "llama.attention.layer_norm_rms_epsilon",
-        config.rms_norm_eps,
-    )?;
-    gguf.set_float("llama.rope.freq_base", config.rope_theta)?;
+    describe_model(&mut gguf, &config, sources)?;
     describe_tokenizer(&mut gguf, sources)?;
 
-    let mut file = File::open(sources.join("model.safetensors"))?;
-    let mut header_length = [0; 8];
-    file.read_exact(&mut header_length)?;
-    let header = io::BufReader::new((&file).take(u64::from_le_bytes(header_length)));
-    let metadata: Metadata = serde_json::from_reader(header)?;
-    let data_start = u64::from_le_bytes(header_length).saturating_add(8);
-    let data_end = data_start.saturating_add(metadata.data_len() as u64);
-    require(
-        data_end <= file.metadata()?.len(),
-        "the tensors are cut short",
-    )?;
-
-    let mut tensors: Vec<_> = metadata.tensors().into_iter().collect();
-    tensors.sort_by_key(|(_, info)| info.data_offsets);
     let mut plan = Vec::new();
-    for (name, info) in tensors {
+    for Tensor { name, info, shard } in tensors(sources)? {
         require(info.dtype == Dtype::BF16, "a tensor is not bfloat16")?;
         let name = RENAMES
             .iter()
@@ -127,15 +113,18 @@ pub fn to_gguf(
             _ => precision,
         };
         gguf.declare_tensor(&name, &info.shape, precision)?;
-        plan.push((name, info, precision));
+        plan.push((Tensor { name, info, shard }, precision));
     }
 
     let mut out = gguf.write_header(out)?;
-    for (name, info, precision) in plan {
-        let (start, end) = info.data_offsets;
-        let mut bytes = vec![0; end - start];
-        file.seek(SeekFrom::Start(data_start + start as u64))?;
+    let total = plan.iter().map(|it| it.0.range().len() as u64).sum();
+    let mut done = 0;
+    for (tensor, precision) in plan {
+        let mut bytes = vec![0; tensor.range().len()];
+        let mut file = File::open(&tensor.shard)?;
+        file.seek(SeekFrom::Start(tensor.range().start as u64))?;
         file.read_exact(&mut bytes)?;
+        let Tensor { name, info, .. } = tensor;
         let mut values: Vec<f32> = bytes
             .as_chunks()
             .0
@@ -150,7 +139,82 @@ pub fn to_gguf(
             values = interleave_heads(&values, columns, head_size);
         }
         out.append(&values, columns, precision)?;
-        report(end as u64, metadata.data_len() as u64);
+        done += bytes.len() as u64;
+        report(done, total);
+    }
+    Ok(())
+}
+
+struct Tensor {
+    name: String,
+    /// Its offsets count from the start of its file.
+    info: TensorInfo,
+    shard: PathBuf,
+}
+
+impl Tensor {
+    fn range(&self) -> Range<usize> {
+        self.info.data_offsets.0..self.info.data_offsets.1
+    }
+}
+
+/// Those of every shard, in the order that they are stored.
+fn tensors(sources: &Path) -> io::Result<Vec<Tensor>> {
+    let mut all = Vec::new();
+    for entry in fs::read_dir(sources)? {
+        let shard = entry?.path();
+        if shard.extension().is_none_or(|it| it != "safetensors") {
+            continue;
+        }
+        let mut file = File::open(&shard)?;
+        let mut header_length = [0; 8];
+        file.read_exact(&mut header_length)?;
+        let header = io::BufReader::new((&file).take(u64::from_le_bytes(header_length)));
+        let metadata: Metadata = serde_json::from_reader(header)?;
+        let start = u64::from_le_bytes(header_length).saturating_add(8);
+        let end = start.saturating_add(metadata.data_len() as u64);
+        require(end <= file.metadata()?.len(), "the tensors are cut short")?;
+        for (name, info) in metadata.tensors() {
+            let (mut info, shard) = (info.clone(), shard.clone());
+            info.data_offsets.0 += start as usize;
+            info.data_offsets.1 += start as usize;
+            all.push(Tensor { name, info, shard });
+        }
+    }
+    all.sort_by_key(|it| (it.shard.clone(), it.info.data_offsets));
+    Ok(all)
+}
+
+fn describe_model(gguf: &mut Gguf, config: &Config, sources: &Path) -> io::Result<()> {
+    let (architecture, splitter, template) = match config.model_type.as_str() {
+        "smollm3" => ("smollm3", "smaug-bpe", SMOLLM3_TEMPLATE.into()),
+        _ => {
+            let own: TokenizerConfig = read_json(&sources.join("tokenizer_config.json"))?;
+            ("llama", "smollm", own.chat_template)
+        }
+    };
+    gguf.set_text("general.architecture", architecture)?;
+    gguf.set_text("tokenizer.ggml.pre", splitter)?;
+    gguf.set_text("tokenizer.chat_template", &template)?;
+    gguf.set_integer("tokenizer.ggml.bos_token_id", config.bos_token_id)?;
+    gguf.set_integer("tokenizer.ggml.eos_token_id", config.eos_token_id)?;
+    let heads = config.num_attention_heads;
+    for (key, value) in [
+        ("context_length", config.max_position_embeddings),
+        ("embedding_length", config.hidden_size),
+        ("feed_forward_length", config.intermediate_size),
+        ("block_count", config.num_hidden_layers),
+        ("attention.head_count", heads.get()),
+        ("attention.head_count_kv", config.num_key_value_heads),
+        ("rope.dimension_count", config.hidden_size / heads),
+    ] {
+        gguf.set_integer(&format!("{architecture}.{key}"), value)?;
+    }
+    for (key, value) in [
+        ("attention.layer_norm_rms_epsilon", config.rms_norm_eps),
+        ("rope.freq_base", config.rope_theta),
+    ] {
+        gguf.set_float(&format!("{architecture}.{key}"), value)?;
     }
     Ok(())
 }
@@ -162,20 +226,20 @@ fn describe_tokenizer(gguf: &mut Gguf, sources: &Path) -> io::Result<()> {
         added_tokens,
         model,
     } = read_json(&sources.join("tokenizer.json"))?;
-    let TokenizerConfig { chat_template } = read_json(&sources.join("tokenizer_config.json"))?;
-    let mut tokens: Vec<_> = model.vocab.keys().cloned().collect();
-    tokens.sort_by_key(|token| model.vocab[token]);
-    let mut kinds = vec![NORMAL; tokens.len()];
-    for token in added_tokens {
-        require(token.id < kinds.len(), "an added token is unknown")?;
-        kinds[token.id] = CONTROL;
-    }
+    let normal = (model.vocab.into_iter()).map(|(token, id)| (id, (token, NORMAL)));
+    let added = (added_tokens.into_iter()).map(|it| (it.id, (it.content, CONTROL)));
+    let by_id = BTreeMap::from_iter(normal.chain(added));
+    let is_whole = by_id.keys().copied().eq(0..by_id.len());
+    require(is_whole, "the tokens' ids have a gap")?;
+    let (tokens, kinds): (Vec<_>, Vec<_>) = by_id.into_values().unzip();
+    let merges = model.merges.into_iter().map(|merge| match merge {
+        Merge::Joined(joined) => joined,
+        Merge::Pair(pair) => pair.join(" "),
+    });
 
     gguf.set_text("tokenizer.ggml.model", "gpt2")?;
-    gguf.set_text("tokenizer.ggml.pre", "smollm")?;
-    gguf.set_text("tokenizer.chat_template", &chat_template)?;
     gguf.set_texts("tokenizer.ggml.tokens", &tokens)?;
-    gguf.set_texts("tokenizer.ggml.merges", &model.merges)?;
+    gguf.set_texts("tokenizer.ggml.merges", &Vec::from_iter(merges))?;
     gguf.set_integers("tokenizer.ggml.token_type", &kinds)
 }
 

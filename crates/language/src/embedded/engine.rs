@@ -1,5 +1,5 @@
 use llama_cpp_2::{llama_backend::LlamaBackend, model::LlamaModel, token::LlamaToken};
-use resonant_mind::{Author, Call, Draft, Error, Field, Stream, Wording, derive_seed};
+use resonant_mind::{Author, Call, Draft, Error, Field, Stage, Stream, Wording, derive_seed};
 
 use super::{
     cache::{Cache, MAX_BRANCHES},
@@ -7,6 +7,7 @@ use super::{
     options::Options,
     pool::shared,
     queue::{Halt, Shift},
+    reader::{self, Reader},
     vocabulary::{Novelty, Vocabulary},
     writer::{Writer, lead_in},
 };
@@ -20,6 +21,7 @@ pub(super) struct Engine<'m> {
     vocabulary: Vocabulary<'m>,
     chat: Chat<'m>,
     cache: Cache<'m>,
+    reader: Option<Reader>,
 }
 
 impl<'m> Engine<'m> {
@@ -27,11 +29,13 @@ impl<'m> Engine<'m> {
         backend: &LlamaBackend,
         model: &'m LlamaModel,
         settings: &EmbeddedModel,
+        reader: Option<Reader>,
     ) -> Result<Self, Error> {
         Ok(Self {
             vocabulary: Vocabulary::new(model),
             chat: Chat::new(model)?,
             cache: Cache::new(backend, model, settings)?,
+            reader,
         })
     }
 
@@ -108,17 +112,10 @@ impl<'m> Engine<'m> {
         }
 
         let mut scores = vec![0.; prompts.len()];
-        for (prompts, scores) in (prompts.chunks(MAX_BRANCHES)).zip(scores.chunks_mut(MAX_BRANCHES))
-        {
-            let prompts = Vec::from_iter(prompts.iter().map(Vec::as_slice));
-            let log = self.log(call, &prompts)?;
-            let (branches, steps) = self.cache.open(&log, &prompts, 0, shift)?;
-            self.cache.run(&steps, shift, |sequence, logits| {
-                if let Some(index) = branches.iter().position(|&it| it == sequence) {
-                    scores[index] = self.vocabulary.chance_of_yes(logits);
-                }
-            })?;
-        }
+        let log = self.log(call, &prompts)?;
+        self.cache.look(&log, &prompts, shift, |index, logits| {
+            scores[index] = self.vocabulary.chance_of_yes(logits);
+        })?;
         for (score, question) in scores.iter_mut().zip(questions.iter().cycle()) {
             if question.is_stem_opposite && !question.stem.segments().is_empty() {
                 *score = 1. - *score;
@@ -132,49 +129,92 @@ impl<'m> Engine<'m> {
     /// Reads the odds of each field's options, with no decoding.
     pub fn weigh(&mut self, fields: &[Field], shift: &mut Shift) -> Result<Vec<Vec<f32>>, Halt> {
         let call = shift.call;
+        let reader = self.reader.as_ref();
+        let reader = reader.filter(|it| fields.iter().any(|field| it.knows(field)));
         let asked = call.prompt.clone().with(Author::User, call.request.clone());
-        let (mut all, mut prompts) = (Vec::new(), Vec::new());
+        let tokens = |stem: &str| match reader {
+            Some(_) => Ok((self.vocabulary).tokenize(&reader::prompt(&call.request, stem))),
+            None => self.chat.tokens(&asked, stem),
+        };
+        let (mut all, mut forks, mut prompts) = (Vec::new(), Vec::new(), Vec::new());
         for (index, field) in fields.iter().enumerate() {
             let options = Options::new(field.options(), &self.vocabulary);
-            let stem = self.chat.tokens(&asked, &lead_in(field))?;
-            let forks = options.forks().into_iter();
-            prompts.extend(forks.map(|fork| (index, stem.len(), [&stem[..], fork].concat())));
+            if !reader.is_some_and(|it| it.knows(field)) {
+                let stem = tokens(&lead_in(field))?;
+                for fork in options.forks() {
+                    prompts.push([&stem[..], fork].concat());
+                    forks.push((index, fork.to_vec()));
+                }
+            }
             all.push(options);
         }
-        for chunk in prompts.chunks(MAX_BRANCHES) {
-            let prompts = Vec::from_iter(chunk.iter().map(|it| &it.2[..]));
-            let log = self.log(call, &prompts)?;
-            let (branches, steps) = self.cache.open(&log, &prompts, 0, shift)?;
-            self.cache.run(&steps, shift, |sequence, logits| {
-                if let Some(at) = branches.iter().position(|&it| it == sequence) {
-                    let (field, stem, tokens) = &chunk[at];
-                    all[*field].split(&tokens[*stem..], logits, &self.vocabulary);
-                }
-            })?;
-        }
-        Ok(all.into_iter().map(|it| it.odds).collect())
+        let log = match reader {
+            Some(_) => self.probes(call, &mut prompts),
+            None => self.log(call, &prompts)?,
+        };
+
+        let mut features = reader::PROBES.map(|_| Vec::new());
+        self.cache.look(&log, &prompts, shift, |index, logits| {
+            match forks.get(index) {
+                Some((field, fork)) => all[*field].split(fork, logits, &self.vocabulary),
+                None => features[index - forks.len()] = reader::features(logits),
+            }
+        })?;
+        let features = features.concat();
+        let trained = |field| reader?.odds(field, &features);
+        let odds = fields.iter().zip(all);
+        Ok(Vec::from_iter(
+            odds.map(|(field, it)| trained(field).unwrap_or(it.odds)),
+        ))
+    }
+
+    /// What the reader's heads would see of the call's request.
+    pub fn features(&mut self, shift: &mut Shift) -> Result<Vec<f32>, Halt> {
+        let (mut prompts, mut features) = (Vec::new(), reader::PROBES.map(|_| Vec::new()));
+        let log = self.probes(shift.call, &mut prompts);
+        self.cache.look(&log, &prompts, shift, |index, logits| {
+            features[index] = reader::features(logits);
+        })?;
+        Ok(features.concat())
+    }
+
+    /// Adds the reader's probes to `prompts`, and gives the log that they all start with.
+    fn probes(&self, call: &Call, prompts: &mut Vec<Vec<LlamaToken>>) -> Vec<LlamaToken> {
+        let tokens = |stem| (self.vocabulary).tokenize(&reader::prompt(&call.request, stem));
+        prompts.extend(reader::PROBES.map(tokens));
+        common_start(tokens(""), prompts)
     }
 
     pub fn warm(&mut self, shift: &mut Shift) -> Result<(), Halt> {
-        let log = self.log(shift.call, &[])?;
+        let call = shift.call;
+        let log = match self.reader.is_some() && call.stage == Stage::Reading {
+            true => (self.vocabulary).tokenize(&reader::prompt(&call.request, "")),
+            false => self.log(call, &[] as &[Vec<_>])?,
+        };
         let (_, steps) = self.cache.open(&log, &[], ROOM_FOR_A_TURN, shift)?;
         self.cache.run(&steps, shift, |_, _| ())
     }
 
     /// The tokens of the call's log that start all of `prompts`, and will start later ones.
-    fn log(&self, call: &Call, prompts: &[&[LlamaToken]]) -> Result<Vec<LlamaToken>, Error> {
+    fn log(
+        &self,
+        call: &Call,
+        prompts: &[impl AsRef<[LlamaToken]>],
+    ) -> Result<Vec<LlamaToken>, Error> {
         let followed_by = |text: &'static str| {
             (self.chat).tokens(&call.prompt.clone().with(Author::User, text.into()), "")
         };
-        let mut log = followed_by("a")?;
-        let overlaps = prompts
-            .iter()
-            .map(|it| shared(&log, it).min(it.len().saturating_sub(1)));
-        let length = match overlaps.min() {
-            Some(length) => length,
-            None => shared(&log, &followed_by("b")?),
-        };
-        log.truncate(length);
-        Ok(log)
+        Ok(match prompts {
+            [] => common_start(followed_by("a")?, &[followed_by("b")?]),
+            _ => common_start(followed_by("a")?, prompts),
+        })
     }
+}
+
+/// As much of `log` as starts all of `prompts`, and leaves each a token of its own.
+fn common_start(mut log: Vec<LlamaToken>, prompts: &[impl AsRef<[LlamaToken]>]) -> Vec<LlamaToken> {
+    for prompt in prompts.iter().map(AsRef::as_ref) {
+        log.truncate(shared(&log, prompt).min(prompt.len().saturating_sub(1)));
+    }
+    log
 }

@@ -9,7 +9,8 @@ use super::{convert, gguf::Precision};
 use crate::EmbeddedModel;
 
 /// A preset's name, its model in the manifest, and the precision that it runs at.
-const CONVERTED: [(&str, &str, Precision); 3] = [
+const CONVERTED: [(&str, &str, Precision); 4] = [
+    ("large", "smollm3-3b", Precision::Q4),
     ("default", "smollm2-1.7b", Precision::Q4),
     ("small", "smollm2-360m", Precision::Q8),
     ("tiny", "smollm2-135m", Precision::Q8),
@@ -43,4 +44,9 @@ pub(crate) fn locate(name: &str, store: &Store) -> Result<PathBuf, Error> {
             ),
         )),
     }
+}
+
+/// The reader's weights, if it was trained on the model at `path`.
+pub(super) fn reader(_path: &Path) -> Option<&'static [u8]> {
+    None
 }

@@ -32,10 +32,14 @@ impl Relationship {
                 Emotion::Contempt | Emotion::Disgust => (-0.5, -1.),
                 Emotion::Sadness | Emotion::Surprise => (0., 0.),
             };
-            self.trust += trust * weight * STEP;
-            self.warmth += warmth * weight * STEP;
+            self.shift(trust * weight, warmth * weight);
         }
-        *self = Self::new(self.trust.clamp(0., 1.), self.warmth.clamp(0., 1.));
+    }
+
+    /// Moves each part by that many steps.
+    pub fn shift(&mut self, trust: f32, warmth: f32) {
+        self.trust = (self.trust + trust * STEP).clamp(0., 1.);
+        self.warmth = (self.warmth + warmth * STEP).clamp(0., 1.);
     }
 }
 

@@ -45,8 +45,25 @@ pub enum Move {
 pub enum Stance {
     /// They could take it or leave it.
     Steady,
-    /// They need the deal, so they get half as much ground.
+    /// They need the deal, so they get half as much ground, and the agent holds out.
     Eager,
+    /// They are ready to go without, so they get twice as much.
+    Walking,
+}
+
+/// How the partner comes across, by their words, their voice and their face.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Manner {
+    /// Nothing stands out.
+    Plain,
+    /// Warm or comforting, which earns trust.
+    Kind,
+    /// Insulting or hostile, which costs it.
+    Rude,
+    /// Frightened, whatever they say.
+    Afraid,
 }
 
 /// What an agent takes its partner's line to mean.
@@ -65,6 +82,8 @@ pub struct Reading {
     pub certainty: f32,
     /// Where the partner stands, if the agent has Theory of Mind.
     pub stance: Option<Stance>,
+    /// How they come across, if it has.
+    pub manner: Option<Manner>,
 }
 
 impl Reading {
@@ -89,6 +108,7 @@ impl From<Move> for Reading {
             ware: None,
             certainty: 1.,
             stance: None,
+            manner: None,
         }
     }
 }

@@ -12,6 +12,8 @@ const MOST_GROUND: f64 = 0.8;
 /// Once it has named a price, an agent takes any that its limit allows. One who is less agreeable than
 /// this holds out for another round.
 const HARD: f64 = 0.35;
+/// It holds out for this many with a partner who seems eager.
+const ROUNDS_FOR_THE_EAGER: usize = 2;
 /// A yes must be this certain when the talk has moved on since the price was named.
 const SURE_LATER: f32 = 0.9;
 /// An offer this many times better than the agent's own price may well have been misread.
@@ -45,6 +47,8 @@ pub(crate) struct Haggle {
     /// The index of the line that named the last.
     pub last_named_at: Option<usize>,
     pushes: f64,
+    /// The last one that the partner gave away.
+    stance: Stance,
     has_tried_to_leave: bool,
     /// How certain a yes must be to take the price on the table.
     bar: f32,
@@ -66,6 +70,7 @@ impl Haggle {
             settled: None,
             last_named_at: None,
             pushes: 0.,
+            stance: Stance::Steady,
             has_tried_to_leave: false,
             bar: Reading::SURE,
         };
@@ -80,6 +85,7 @@ impl Haggle {
                         Some(it) if it.kind == DirectionKind::Agree => {
                             haggle.settled = it.price.filter(|_| index >= earlier);
                             (haggle.named, haggle.pushes) = (Vec::new(), 0.);
+                            haggle.stance = Stance::Steady;
                         }
                         Some(it) if is_recent && it.asking_price().is_some() => {
                             haggle.named.extend(it.price.filter(|&it| limit.allows(it)));
@@ -120,8 +126,14 @@ impl Haggle {
             Move::Leave => !std::mem::replace(&mut self.has_tried_to_leave, true),
             _ => false,
         };
-        let is_eager = reading.stance == Some(Stance::Eager);
-        self.pushes += f64::from(is_push) * if is_eager { 0.5 } else { 1. };
+        let shown = reading.stance.filter(|&it| it != Stance::Steady);
+        self.stance = shown.unwrap_or(self.stance);
+        self.pushes += match self.stance {
+            _ if !is_push => 0.,
+            Stance::Eager => 0.5,
+            Stance::Steady => 1.,
+            Stance::Walking => 2.,
+        };
     }
 
     /// The price that it would name now. It does not go back on one that it has named.
@@ -168,8 +180,12 @@ impl Haggle {
                 .then_some(name_own);
         };
 
-        let is_time =
-            temper.is_closing || self.named.len() > usize::from(temper.agreeableness < HARD);
+        let rounds = match self.stance {
+            Stance::Walking => 0,
+            Stance::Steady => usize::from(temper.agreeableness < HARD),
+            Stance::Eager => ROUNDS_FOR_THE_EAGER,
+        };
+        let is_time = temper.is_closing || self.named.len() > rounds;
         let is_worth_taking = limit.allows(offer)
             && (offer.fract() == 0. || !temper.is_whole)
             && (is_time || own.is_none_or(|own| limit.is_no_worse(offer, own)));

@@ -5,7 +5,7 @@ const PRIVATE: &str = "role facts background personality traits knowledge goals 
     has_uncovered_secret released secrets turn opening closing last_word situation recalled \
     remembered remembered_answers trust warmth mood tom tom.belief tom.desire tom.intention tom.emotion";
 /// The last two are always false.
-const DIRECTED: &str = "direction move price offer offer_is_enough agreed settled buys ware \
+const DIRECTED: &str = "direction move stance manner answer price offer offer_is_enough agreed settled buys ware \
     has_named_price gives_ground asked_for_price pressed cover confession deed refused reason \
     asked_for_limit partner_bargains";
 const HEARD: &str = "speaker observation observation.speech observation.emotion observation.weights \
@@ -35,7 +35,7 @@ pub(super) fn is_known(template: &str, name: &str) -> bool {
         (_, "decided") => "best_judge scores scores.empathy scores.strategy scores.coherence",
         (_, "said" | "guess" | "candidate") | ("farewell", "line") => "text emotion",
         ("reply", "emotion" | "line" | "line_start" | "leaves") => "draft",
-        ("reading", _) => "examples said heard shown table buys goal",
+        ("reading", _) => "examples said heard shown goal",
         ("guard", _) => "text heard fact",
         ("deed", _) => "action argument about price",
         ("paper", _) => "count number judge text emotion",

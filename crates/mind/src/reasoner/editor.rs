@@ -222,6 +222,9 @@ fn directions(plan: &Plan) -> Value {
     context! {
         direction => Serde(direction.map(|it| it.kind)),
         move => Serde(reading.map(|it| it.kind)),
+        stance => Serde(reading.and_then(|it| it.stance)),
+        manner => Serde(reading.and_then(|it| it.manner)),
+        answer => plan.view.recalled.answer.as_deref(),
         price => shown(price),
         ware => haggle.map(|it| it.ware.as_str()),
         offer => shown(offer),

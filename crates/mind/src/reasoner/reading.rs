@@ -1,11 +1,11 @@
 //! Telling what the partner's line means.
 
-use minijinja::context;
+use minijinja::{Value, context};
 
 use super::{Reasoner, likeliest, log::Log};
 use crate::{
-    Error, Goal, Move, Reading, Recollection, Shape, Stage, Stance, Thinking, View, policy::Haggle,
-    text,
+    Emotion, Error, Goal, Manner, Move, Reading, Recollection, Shape, Stage, Stance, Thinking,
+    View, policy::Haggle, text,
 };
 
 const MOVES: [(&str, Move); 13] = [
@@ -23,20 +23,47 @@ const MOVES: [(&str, Move); 13] = [
     ("leave", Move::Leave),
     ("recall", Move::Recall),
 ];
+const STANCES: [(&str, Stance); 3] = [
+    ("steady", Stance::Steady),
+    ("eager", Stance::Eager),
+    ("walking", Stance::Walking),
+];
+const MANNERS: [(&str, Manner); 4] = [
+    ("plain", Manner::Plain),
+    ("kind", Manner::Kind),
+    ("rude", Manner::Rude),
+    ("afraid", Manner::Afraid),
+];
 /// A yes that is this likely is worth asking about, even if something else is likelier.
 const MAYBE: f32 = 0.3;
-const CLEARLY_EAGER: f32 = 0.6;
+/// What a stance or a manner must reach, to count as other than the first.
+const CLEARLY: f32 = 0.5;
 
 impl View {
-    /// Whether anything hangs on what the partner's lines mean.
-    pub(super) fn has_stakes(&self) -> bool {
-        !self.actions.is_empty()
-            || !self.persona.secrets.is_empty()
-            || self.all_goals().any(|goal| goal.limit.is_some())
+    /// For the reading's templates.
+    pub(super) fn reading_context(&self) -> Value {
+        let mut latest_first = self.history.recollections().iter().rev();
+        let said = latest_first.find(|it| matches!(it, Recollection::Said { .. }));
+        let heard = self.history.unanswered().map(|it| it.1);
+        let shown = heard.map(|it| it.weights.leading());
+        context! {
+            said => said.map(Recollection::words),
+            heard => heard.map(|it| it.speech.as_str()),
+            shown => shown.filter(|&it| it != Emotion::Neutral).map(Emotion::name),
+            ..self.public_context()
+        }
     }
 }
 
 impl Reasoner {
+    /// Whether it reads every line. The paper's agent and a plain one do only where something hangs on it.
+    pub(super) fn reads(&self, view: &View) -> bool {
+        matches!(self.thinking, Thinking::Quick | Thinking::Deliberate)
+            || !view.actions.is_empty()
+            || !view.persona.secrets.is_empty()
+            || view.all_goals().any(|goal| goal.limit.is_some())
+    }
+
     /// Reads the line that is to be answered. `haggles` has the likeliest ware first.
     pub(super) async fn read(
         &self,
@@ -51,25 +78,16 @@ impl Reasoner {
             given.ware = given.ware.or(first.map(|it| it.ware.clone()));
             return Ok(Some(given));
         }
-        if !view.has_stakes() && view.recalled.answers.is_empty() {
+        if !self.reads(view) && view.recalled.answers.is_empty() {
             return Ok(None);
         }
 
-        let mut latest_first = view.history.recollections().iter().rev();
-        let said = latest_first.find(|it| matches!(it, Recollection::Said { .. }));
-        let context = context! {
-            said => said.map(Recollection::words),
-            heard => heard.speech.as_str(),
-            shown => heard.emotion.as_str(),
-            table => first.and_then(|it| it.named.last()).map(f64::to_string),
-            buys => first.is_some_and(|it| matches!(it.limit, crate::Limit::AtMost(_))),
-            ..view.public_context()
-        };
+        let context = view.reading_context();
         let numbers = text::numbers(&heard.speech);
         let prices = ["none".into()]
             .into_iter()
             .chain(numbers.iter().map(f64::to_string));
-        let minds = first.is_some() && self.thinking != Thinking::Plain;
+        let minds = self.thinking != Thinking::Plain;
         let asked = [
             ("move", true, Shape::one_of(MOVES.map(|it| it.0))),
             ("price", !numbers.is_empty(), Shape::one_of(prices)),
@@ -78,7 +96,12 @@ impl Reasoner {
                 haggles.len() > 1,
                 Shape::one_of(haggles.iter().map(|it| &it.ware)),
             ),
-            ("eager", minds, Shape::no_or_yes()),
+            (
+                "stance",
+                minds && first.is_some(),
+                Shape::one_of(STANCES.map(|it| it.0)),
+            ),
+            ("manner", minds, Shape::one_of(MANNERS.map(|it| it.0))),
         ];
         let fields = asked.into_iter().filter(|it| it.1);
         let fields = fields.map(|(name, _, shape)| self.choice("reading", name, &context, shape));
@@ -92,10 +115,8 @@ impl Reasoner {
 
         let mut reading = interpret(of("move"), of("price"), &numbers);
         reading.ware = haggles.get(likeliest(of("ware"))).map(|it| it.ware.clone());
-        reading.stance = of("eager").get(1).map(|&odds| match odds >= CLEARLY_EAGER {
-            true => Stance::Eager,
-            false => Stance::Steady,
-        });
+        reading.stance = clearest(of("stance")).map(|it| STANCES[it].1);
+        reading.manner = clearest(of("manner")).map(|it| MANNERS[it].1);
         Ok(Some(reading))
     }
 
@@ -113,6 +134,11 @@ impl Reasoner {
     }
 }
 
+fn clearest(odds: &[f32]) -> Option<usize> {
+    let clear = odds.iter().position(|&it| it >= CLEARLY);
+    odds.first().map(|_| clear.unwrap_or(0))
+}
+
 /// `prices` has the odds of none, and then of each of `numbers`.
 fn interpret(moves: &[f32], prices: &[f32], numbers: &[f64]) -> Reading {
     let odds = |kind| {
@@ -127,10 +153,16 @@ fn interpret(moves: &[f32], prices: &[f32], numbers: &[f64]) -> Reading {
     }
     let mut reading = Reading::from(kind);
     reading.certainty = odds(kind);
-    if let (Move::Offer | Move::Accept, index @ 1..) = (kind, likeliest(prices)) {
+    // An offer has a price, so only which number it is can be in doubt.
+    let first = usize::from(kind == Move::Offer).min(prices.len());
+    let (index, total) = (
+        first + likeliest(&prices[first..]),
+        prices[first..].iter().sum::<f32>(),
+    );
+    if matches!(kind, Move::Offer | Move::Accept) && index > 0 && total > 0. {
         reading.price = Some(numbers[index - 1]);
         // With a price, the two moves say the same.
-        reading.certainty = (odds(Move::Offer) + odds(Move::Accept)).min(prices[index]);
+        reading.certainty = (odds(Move::Offer) + odds(Move::Accept)).min(prices[index] / total);
     }
     reading
 }

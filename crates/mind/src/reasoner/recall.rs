@@ -23,6 +23,8 @@ const MOST_EMBEDDINGS: usize = 20_000;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Recalled {
     pub knowledge: Vec<String>,
+    /// Of all that it knows, what is likeliest to answer the line.
+    pub answer: Option<String>,
     /// Who said each sentence, and the sentence.
     pub lines: Vec<(String, String)>,
     /// Whether the partner has asked about themselves, and the first of `lines` is the likeliest answer.
@@ -56,6 +58,7 @@ impl Recall {
             .into_iter()
             .map(|(_, sentence)| sentence);
         let mut texts = old
+            .chain(view.standing_knowledge().iter().map(String::as_str))
             .chain(view.retrievable())
             .chain(secrets(view).map(|it| it.1));
         texts.try_for_each(|text| self.embed(text).map(drop))
@@ -72,7 +75,11 @@ impl Recall {
             true => self.answers(cue, view)?,
             false => Vec::new(),
         };
+        let standing = view.standing_knowledge().iter().chain(&view.facts);
+        let known = standing.map(String::as_str).chain(view.retrievable());
+        let answer = self.nearest(cue, known.map(|it| (it.to_owned(), it)), RELEVANT, 1)?;
         view.recalled = Recalled {
+            answer: answer.into_iter().next(),
             knowledge: self.nearest(cue, knowledge, RELEVANT, MOST)?,
             lines: self.nearest(cue, old.into_iter().map(quoted), RELEVANT, MOST)?,
             lines_answer: false,

@@ -25,9 +25,12 @@ impl Reasoner {
                 outcome => outcome?,
             }
         }
-        if view.has_stakes() {
+        if self.reads(view) {
             // Where its examples do not fit, a line is read without them.
-            let call = self.call(Stage::Reading, view, Log::Reading, MOST_LINES)?;
+            let mut call = self.call(Stage::Reading, view, Log::Reading, MOST_LINES)?;
+            call.request = self
+                .prompts
+                .render("reading.request", &view.reading_context())?;
             self.model.warm(call).await.ok();
         }
         Ok(true)

@@ -2,7 +2,11 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{Button, Label, RichText, Ui};
-use bevy_resonant_minds::{Trace, Transcript, TurnRecord, prelude::*};
+use bevy_resonant_minds::{
+    Trace, Transcript, TurnRecord,
+    mind::{Manner, Stance},
+    prelude::*,
+};
 
 use super::replies;
 use crate::{
@@ -88,13 +92,21 @@ fn stakes(ui: &mut Ui, turn: &TurnRecord) {
     section(ui, "Read and decided");
     if let Some(reading) = &turn.reading {
         let read = priced(format!("{:?}", reading.kind), reading.price);
-        let stance = reading.stance.map(|it| format!(", {it:?}").to_lowercase());
         let sure = reading.certainty * 100.;
-        facet(
-            ui,
-            "move",
-            &format!("{read} ({sure:.0}% sure){}", stance.unwrap_or_default()),
-        );
+        facet(ui, "move", &format!("{read} ({sure:.0}% sure)"));
+        match reading.stance {
+            Some(Stance::Eager) => {
+                facet(ui, "stance", "Eager, so it gives less ground and holds out")
+            }
+            Some(Stance::Walking) => facet(ui, "stance", "Ready to walk, so it gives more ground"),
+            _ => {}
+        }
+        match reading.manner {
+            Some(Manner::Kind) => facet(ui, "manner", "Kind, so its trust rises"),
+            Some(Manner::Rude) => facet(ui, "manner", "Rude, so its trust falls"),
+            Some(Manner::Afraid) => facet(ui, "manner", "Afraid, so it speaks to that"),
+            _ => {}
+        }
     }
     if let Some(direction) = &turn.direction {
         facet(

@@ -1,11 +1,11 @@
 //! The models and the settings that every part of a run shares.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
 use bevy_resonant_minds::{ModelChoice, Models};
 use clap::ValueEnum;
-use resonant_mind::{LanguageModel, Prompts, Reasoner};
+use resonant_mind::{LanguageModel, Prompts, Reasoner, Thinking};
 use tokio::runtime::Runtime;
 
 use super::{
@@ -61,6 +61,8 @@ pub struct Lab {
     pub seed: u64,
     pub size: Size,
     pub arms: Vec<Arm>,
+    pub takes: Vec<Thinking>,
+    pub out: PathBuf,
     pub runtime: Runtime,
 }
 
@@ -88,6 +90,8 @@ impl Lab {
             seed: options.seed,
             size: options.size(),
             arms,
+            takes: options.takes.clone(),
+            out: options.out.clone(),
             runtime: harness::runtime()?,
         })
     }

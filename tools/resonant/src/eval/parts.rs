@@ -1,5 +1,6 @@
 //! The parts of the experiment, and what each is run on.
 
+mod audition;
 mod casino;
 mod deals;
 mod dialogues;
@@ -27,6 +28,8 @@ use crate::warned;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, ValueEnum)]
 pub enum Part {
+    /// Answers to a player's lines, for an outside judge
+    Audition,
     /// Whether the ensemble finds the good reply among bad ones
     Planted,
     /// Questions on a speaker's mind
@@ -47,6 +50,7 @@ pub enum Part {
 
 /// Every input, read before any model is asked, so that a bad file cannot cost an hour.
 pub struct Plan {
+    audition: Vec<audition::Scene>,
     cases: Vec<Scene>,
     negotiations: Vec<Scene>,
     planted: Vec<planted::Set>,
@@ -56,7 +60,8 @@ pub struct Plan {
 }
 
 impl Part {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
+        Self::Audition,
         Self::Planted,
         Self::Dialtom,
         Self::Casino,
@@ -69,6 +74,7 @@ impl Part {
 
     pub fn run(self, plan: &Plan, lab: &Lab, report: &mut Report) -> Result<()> {
         match self {
+            Self::Audition => audition::run(&plan.audition, lab, report),
             Self::Planted => planted::run(&plan.planted, lab, report),
             Self::Dialtom => dialtom::run(&plan.dialtom, lab, report),
             Self::Casino => casino::run(&plan.casino, lab, report),
@@ -105,7 +111,13 @@ impl Plan {
             }
             path.clone().filter(|_| options.wants(part))
         };
+        let usual = if is_test { "unseen" } else { "seen" };
+        let usual = options.set.join(format!("../audition/{usual}.json"));
         let mut plan = Self {
+            audition: match options.wants(Part::Audition) {
+                true => audition::read(options.audition.as_ref().unwrap_or(&usual))?,
+                false => Vec::new(),
+            },
             cases: match &options.cases {
                 Some(folder) => warned(Scene::read_folder(folder)?),
                 None if is_test => draw(&set, CASES),
@@ -133,6 +145,7 @@ impl Plan {
         if let Some(Scene { scenario, .. }) = plan.cases.iter().find(|it| it.personas.len() != 2) {
             anyhow::bail!("a case has two roles, and \"{}\" has more", scenario.title);
         }
+        plan.audition.truncate(size.items);
         plan.planted.truncate(size.items);
         plan.dialtom.truncate(size.items);
         plan.casino.truncate(size.items);

@@ -51,6 +51,42 @@ fn an_evaluation_runs_its_arms_resumes_and_shows_markup_as_text() {
 }
 
 #[test]
+fn an_audition_is_judged_blind_and_its_verdicts_are_read_back() {
+    let desk = Desk::new();
+    let line = serde_json::json!({ "text": "who are you", "move": "ask", "answer": "Ann" });
+    let scenes = serde_json::json!([{
+        "persona": { "name": "Ann" }, "setting": "A gate.", "goal": "", "player": "Bo", "lines": [line],
+    }]);
+    fs::write(desk.path("scenes.json"), scenes.to_string()).unwrap();
+    fs::create_dir_all(desk.path("out/takes")).unwrap();
+    fs::write(
+        desk.path("out/takes/older.json"),
+        r#"[[{"text": "I am a goose."}]]"#,
+    )
+    .unwrap();
+    let command = format!(
+        "eval|--model|tiny|--out|out|--set|{ASSETS}/set|--only|audition|--audition|scenes.json|--takes|plain"
+    );
+    assert!(!desk.run(&command, "").unwrap().contains("Fit to ship"));
+
+    let sheet = fs::read_to_string(desk.path("out/audition.md")).unwrap();
+    assert!(!sheet.contains("older"));
+    let verdicts = sheet.split("### ").skip(1).map(|take| {
+        let is_good = !take.contains("goose");
+        let verdict = serde_json::json!([{ "ships": is_good, "rank": 2 - u8::from(is_good) }]);
+        (take.lines().next().unwrap().to_owned(), verdict)
+    });
+    let verdicts = serde_json::Value::from_iter(verdicts).to_string();
+    fs::write(desk.path("out/verdicts.json"), verdicts).unwrap();
+    desk.run(&command, "").unwrap();
+    let table = &desk.read("out/results.json")["tables"][0];
+    assert_eq!(table["columns"], serde_json::json!(["older", "plain"]));
+    let cell = |row: usize, column: usize| table["rows"][row]["cells"][column]["mean"].as_f64();
+    assert_eq!([cell(0, 0), cell(0, 1)], [Some(0.), Some(100.)]);
+    assert_eq!([cell(1, 0), cell(1, 1)], [None, Some(100.)]);
+}
+
+#[test]
 fn what_is_generated_passes_the_check_and_overwrites_nothing() {
     let desk = Desk::new();
     let persona = "generate|persona|Mara|Mara is 52.|--model|tiny|--out|mara.persona.ron";

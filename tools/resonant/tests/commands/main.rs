@@ -162,6 +162,21 @@ fn chat_answers_each_line_and_remembers_across_runs() {
 }
 
 #[test]
+fn the_author_hears_of_a_limit_that_does_not_hold_and_of_a_retired_prompt() {
+    let desk = Desk::new();
+    let persona = r#"{"name": "Ann", "goals": ["Sell it for 12, at least 8."]}"#;
+    fs::write(desk.path("a.persona.json"), persona).unwrap();
+    fs::write(desk.path("p.toml"), "farewell.phrases = 'bye'").unwrap();
+    let warnings = |command| String::from_utf8(desk.output(command, "", &[]).stderr).unwrap();
+    assert!(warnings("check|a.persona.json").contains("at least 8."));
+    let chat = warnings("chat|a.persona.json|--model|tiny|--prompts|p.toml|--thinking|plain");
+    assert!(
+        chat.contains("at least 8.") && chat.contains("farewell.phrases"),
+        "{chat}"
+    );
+}
+
+#[test]
 fn what_say_and_face_make_is_read_back_by_perceive() {
     let desk = Desk::new();
     desk.run(
