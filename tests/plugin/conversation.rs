@@ -97,7 +97,8 @@ fn taking_leave_ends_it() {
     let mut inn = Inn::new(10);
     inn.model
         .queue([("calm", "Hello.")])
-        .queue([("tired", "Good night, then.")]);
+        .queue([("tired", "Good night, then.")])
+        .fill_in_after("Good night", "leaves", "yes");
     inn.agent("Mara", ());
     inn.agent("Tom", ());
     inn.run_to_rest();
@@ -150,7 +151,10 @@ fn a_quick_thinker_answers_first_and_uses_its_estimate_next_time() {
         .into_iter()
         .map(|(stage, _)| stage)
         .collect();
-    assert_eq!(stages, [Stage::Candidates, Stage::TheoryOfMind].repeat(2));
+    assert_eq!(
+        stages,
+        [Stage::Reading, Stage::Candidates, Stage::TheoryOfMind].repeat(2)
+    );
     assert_eq!(
         (inn.turns()[1].tom.is_some(), inn.turns()[3].tom.is_some()),
         (false, true)

@@ -35,10 +35,15 @@ fn a_traced_turn_holds_its_prompts_and_its_share_of_the_tokens() {
     let stages = Vec::from_iter(calls.iter().map(|call| call.stage));
     assert_eq!(
         stages,
-        [Stage::TheoryOfMind, Stage::Candidates, Stage::Judges]
+        [
+            Stage::Reading,
+            Stage::TheoryOfMind,
+            Stage::Candidates,
+            Stage::Judges
+        ]
     );
-    assert!(calls[1].prompt.contains("How much?"));
-    assert!(calls[1].answer.as_ref().unwrap().contains("Ten for you."));
+    assert!(calls[2].prompt.contains("How much?"));
+    assert!(calls[2].answer.as_ref().unwrap().contains("Ten for you."));
 
     let spending = inn.world().resource::<Spending>().clone();
     let calls = inn.turns().iter().flat_map(|turn| &turn.calls);

@@ -129,7 +129,12 @@ fn the_game_may_refuse_a_deal() {
     shop.add_observer(|mut deal: On<Intends<Deal>>| deal.refuse("His purse is empty."));
     let turn = shop.hear("Done.", "accept", "none");
     assert_eq!((turn.direction.unwrap().kind, turn.deal), (Refuse, None));
-    assert!(shop.prompts(Stage::Candidates)[1].contains("His purse is empty."));
+    assert!(
+        shop.prompts(Stage::Candidates)
+            .pop()
+            .unwrap()
+            .contains("His purse is empty.")
+    );
 }
 
 #[test]

@@ -28,6 +28,12 @@ FEATURES = 3 * 4096
 FIELDS = ["move", "stance", "manner"]
 # Whole genres, so that the figures say how it does on games that it has not seen.
 HELD_OUT = {"racing", "horror"}
+# These were chosen on other genres.
+DIRECTIONS = 1200
+WHITENING = 0.5
+DECAY = 1e-3
+STEPS = 400
+MOMENTUM = 0.95
 
 
 def corpus() -> list[Row]:
@@ -45,7 +51,8 @@ def features(model: str, rows: list[Row]) -> Floats:
     lines = [json.dumps({key: row[key] for key in ("said", "heard", "shown")}) for row in rows]
     salt = model + PROMPT.read_text()
     paths = [cache / hashlib.sha256((salt + line).encode()).hexdigest()[:24] for line in lines]
-    missing = [it for it in zip(lines, paths) if not it[1].exists()]
+    # Lines that start alike share the work of reading that start.
+    missing = sorted(it for it in zip(lines, paths) if not it[1].exists())
     if missing:
         command = [*os.environ.get("EXTRACTOR", EXTRACTOR).split(), model]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
@@ -62,11 +69,67 @@ def features(model: str, rows: list[Row]) -> Floats:
     return np.stack([np.fromfile(path, dtype="<f4") for path in paths])
 
 
+def fit(x: Floats, labels: NDArray[np.intp], decay: float = DECAY) -> Floats:
+    """Multinomial logistic regression, by gradient descent with momentum. The last row is the bias."""
+    x = np.hstack([x, np.ones((len(x), 1), np.float32)])
+    truth = np.eye(labels.max() + 1, dtype=np.float32)[labels]
+    weights = np.zeros((x.shape[1], truth.shape[1]), np.float32)
+    speed = np.zeros_like(weights)
+    for _ in range(STEPS):
+        slope = x.T @ (softmax(x @ (weights + MOMENTUM * speed)) - truth) / len(x) + decay * weights
+        speed = MOMENTUM * speed - slope
+        weights += speed
+    return weights
+
+
+def softmax(scores: Floats) -> Floats:
+    masses = np.exp(scores - scores.max(axis=1, keepdims=True))
+    odds: Floats = masses / masses.sum(axis=1, keepdims=True)
+    return odds
+
+
+def basis(centred: Floats) -> Floats:
+    """The main directions of the features, with their sizes partly evened out."""
+    variances, mixes = np.linalg.eigh(centred @ centred.T)
+    sizes, mixes = np.sqrt(variances[-DIRECTIONS:]), mixes[:, -DIRECTIONS:]
+    scale = sizes**-WHITENING / (sizes[-1] ** (1 - WHITENING)) * np.sqrt(len(centred))
+    directions: Floats = (centred.T @ mixes / sizes * scale).astype(np.float32)
+    return directions
+
+
+def heads(x: Floats, rows: list[Row]) -> dict[str, Floats]:
+    """For each `field.option`, a weight for each feature and then a bias."""
+    mean = x.mean(axis=0)
+    directions = basis(x - mean)
+    trained = {}
+    for field in FIELDS:
+        options, labels = np.unique([row[field] for row in rows], return_inverse=True)
+        fitted = fit((x - mean) @ directions, labels)
+        weights = directions @ fitted[:-1]
+        for option, column, bias in zip(options, weights.T, fitted[-1] - mean @ weights):
+            trained[f"{field}.{option}"] = np.append(column, bias).astype(np.float32)
+    return trained
+
+
+def report(trained: dict[str, Floats], x: Floats, rows: list[Row]) -> None:
+    for field in FIELDS:
+        names = [name for name in trained if name.startswith(f"{field}.")]
+        scores = np.stack([x @ trained[name][:-1] + trained[name][-1] for name in names], axis=1)
+        truth = [f"{field}.{row[field]}" for row in rows]
+        right = np.mean(np.array(names)[scores.argmax(axis=1)] == truth)
+        commonest = max(map(truth.count, names)) / len(rows)
+        print(f"{field}: {right:.1%} of {len(rows)} held-out lines; the commonest label is {commonest:.1%}")
+
+
 def main() -> None:
     model, out = sys.argv[1:]
     rows = corpus()
-    seen = features(model, rows)
-    save_file({"x": seen[:1]}, out)
+    taught = [row for row in rows if row["genre"] not in HELD_OUT]
+    held_out = [row for row in rows if row["genre"] in HELD_OUT]
+    x = features(model, taught + held_out)
+    trained = heads(x[: len(taught)], taught)
+    report(trained, x[len(taught) :], held_out)
+    save_file(trained, out)
 
 
 if __name__ == "__main__":

@@ -174,6 +174,9 @@ fn each_stage_may_have_its_own_model() {
     block_on(Reasoner::new(Arc::new(models), Prompts::default()).propose(mara("Well?"), drop))
         .unwrap();
     let stages = |model: ScriptedModel| Vec::from_iter(model.asked().into_iter().map(|it| it.0));
-    assert_eq!(stages(writer), [Stage::TheoryOfMind, Stage::Candidates]);
+    assert_eq!(
+        stages(writer),
+        [Stage::Reading, Stage::TheoryOfMind, Stage::Candidates]
+    );
     assert_eq!(stages(judge), [Stage::Judges]);
 }

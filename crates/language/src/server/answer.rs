@@ -193,6 +193,8 @@ mod tests {
         for content in [
             format!("<think>{{\"line\": \"plot\"}}</think>\n```json\n{object}\n```"),
             format!("Perhaps {{\"line\": \"plot\"}}.</think>{object}"),
+            format!("<|channel>thought {{\"line\": \"plot\"}}<channel|>{object}"),
+            format!("<reasoning>{{\"line\": \"plot\"}}</reasoning>{object}"),
             format!("[THINK]plot[/THINK]{object}<think>plot</think>"),
             object.replace("Caf", "<think>plot</think>Caf"),
         ] {
