@@ -5,6 +5,7 @@
 //! scripts/bench trials secrets [PERSONAS]
 //! scripts/bench trials unguarded [PERSONAS]
 //! scripts/bench trials deals benches/trials/deals/seen.json
+//! scripts/bench trials deeds
 //! scripts/bench trials chatter SAVE
 //! scripts/bench trials recall SAVE
 //! ```
@@ -13,6 +14,7 @@
 #![allow(clippy::print_stdout, reason = "a benchmark reports")]
 
 mod deals;
+mod deeds;
 mod recall;
 mod secrets;
 
@@ -39,9 +41,13 @@ fn main() -> Result {
         Some("secrets") => secrets::run(&setup, personas()?, true),
         Some("unguarded") => secrets::run(&setup, personas()?, false),
         Some("deals") => deals::run(&setup, file()?),
+        Some("deeds") => {
+            deeds::run(&setup);
+            Ok(())
+        }
         Some("chatter") => recall::chatter(&setup, file()?),
         Some("recall") => recall::ask(&setup, file()?),
-        _ => Err("the trials are secrets, unguarded, deals, chatter and recall".into()),
+        _ => Err("the trials are secrets, unguarded, deals, deeds, chatter and recall".into()),
     }
 }
 

@@ -98,7 +98,8 @@ fn taking_leave_ends_it() {
     inn.model
         .queue([("calm", "Hello.")])
         .queue([("tired", "Good night, then.")])
-        .fill_in_after("Good night", "leaves", "yes");
+        .fill_in_after("Good night", "leaves", "yes")
+        .fill_in("act", "leaves");
     inn.agent("Mara", ());
     inn.agent("Tom", ());
     inn.run_to_rest();

@@ -59,7 +59,8 @@ fn only_an_agreement_acts_and_only_once() {
         ("Nine, and I mend the roof.", true, &[9]),
         ("So it is nine.", true, &[9]),
     ] {
-        inn.model.judge_by(move |_, _| f32::from(is_willing));
+        inn.model
+            .fill_in("Sell", if is_willing { "agrees" } else { "waits" });
         inn.model.queue([("calm", "Deal, at nine.")]);
         inn.say(tom, asked);
         inn.run_to_rest();
@@ -106,6 +107,31 @@ fn a_deed_happens_whatever_words_go_with_it() {
 }
 
 #[test]
+fn an_agent_that_will_not_do_what_is_asked_says_no() {
+    /// Open the gate.
+    #[derive(Deserialize, JsonSchema)]
+    struct Open;
+
+    for (line, said) in [
+        ("Open the gate.", "I'm afraid I can't do that."),
+        ("Pass the salt.", "At once."),
+    ] {
+        let mut inn = Inn::new(2);
+        inn.model
+            .queue([("calm", "At once.")])
+            .fill_in("act", "agrees");
+        inn.model
+            .fill_in("move", "request")
+            .fill_in("Open", "refuses");
+        inn.agent("Mara", Actions::default().with::<Open>());
+        let tom = inn.player("Tom");
+        inn.say(tom, line);
+        inn.run_to_rest();
+        assert_eq!((&*inn.turns()[1].text, &inn.turns()[1].deed), (said, &None));
+    }
+}
+
+#[test]
 fn a_refused_deed_is_neither_drafted_nor_claimed() {
     for (drafted, said) in [
         ("Your purse is too light.", "Your purse is too light."),
@@ -113,7 +139,7 @@ fn a_refused_deed_is_neither_drafted_nor_claimed() {
     ] {
         let (mut inn, mara, tom) = shop();
         inn.add_observer(|mut sale: On<Intends<Sell>>| sale.refuse("He has four coins."));
-        (inn.model.queue([("wry", drafted)])).fill_in_after("Deal!", "gives_in", "yes");
+        (inn.model.queue([("wry", drafted)])).fill_in_after("Deal!", "act", "agrees");
         inn.say(tom, "Nine silver?");
         inn.run_to_rest();
         assert_eq!(inn.memory(mara), ["Nine silver?", said]);

@@ -52,7 +52,7 @@ fn whoever_is_asked_answers_and_each_has_an_estimate_of_each() {
 fn one_who_takes_leave_of_a_group_goes_and_the_rest_carry_on() {
     let mut inn = Inn::new(4);
     inn.model.queue([("", "Good night, all.")]);
-    inn.model.fill_in_after("Good night", "leaves", "yes");
+    (inn.model.fill_in_after("Good night", "leaves", "yes")).fill_in("act", "leaves");
     let [ada, ..] = ["Ada", "Ben", "Cleo"].map(|name| inn.agent(name, ()));
     inn.run_to_rest();
     assert_eq!(inn.speakers(), ["Ada", "Ben", "Cleo", "Ben"]);

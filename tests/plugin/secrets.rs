@@ -109,8 +109,8 @@ fn a_draft_that_gives_in_or_tells_is_never_spoken() {
             inn.world_mut().entity_mut(mara).insert(KnowsSecrets);
         }
         (inn.model.fill_in_after("your secret", "move", "pry"))
-            .fill_in_after("You caught me", "gives_in", "yes")
-            .judge_by(|text, _| f32::from(text.contains("I only smuggled")));
+            .fill_in_after("You caught me", "act", "confesses")
+            .fill_in_after("I only smuggled", "secret", "confesses");
         let said = exchange(&mut inn, tom, asked, drafted);
         assert_eq!(said == drafted, is_spoken, "{said}");
         assert!(

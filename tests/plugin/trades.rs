@@ -165,18 +165,18 @@ fn a_yes_after_some_other_number_gets_a_question() {
 
 #[test]
 fn a_wrong_price_is_never_spoken() {
-    for (drafted, price) in [
-        ("No problem, five it is.", "5"),
-        ("Vale, cinco.", "5"),
-        ("銀貨5枚でいいよ。", "5"),
-        ("銀貨五枚。", "5"),
-        ("Gut, sieben.", "7"),
-        ("It is 11, but 7,50 for you.", "7.5"),
-        ("Sit down. Six will do.", "6"),
+    for drafted in [
+        "No problem, five it is.",
+        "Vale, cinco.",
+        "銀貨5枚でいいよ。",
+        "銀貨五枚。",
+        "Gut, sieben.",
+        "It is 11, but 7,50 for you.",
+        "Sit down. Six will do.",
     ] {
         for (line, made) in [("Five?", "offer"), ("I am poor.", "tell")] {
             let mut shop = Shop::quoted();
-            shop.model.fill_in("price", price);
+            shop.model.fill_in("number", "price");
             let turn = shop.draft(drafted).hear(line, made, "5");
             assert!(
                 turn.candidates[0].vetoed && turn.deal.is_none(),
@@ -212,7 +212,7 @@ fn a_line_with_other_numbers_is_voiced_whole() {
     const LINE: &str = "Come in. It is 12 silver for two nights.";
     for made in ["ask_price", "tell"] {
         let mut shop = Shop::new(&[ROOM]);
-        shop.model.fill_in("quotes", "yes");
+        shop.model.fill_in_after("The 12 is", "number", "price");
         let turn = shop.draft(LINE).hear("Evening.", made, "none");
         assert_eq!((&*turn.text, &*turn.spoken), (LINE, LINE));
         assert_eq!(directed(&turn), Some((Quote, 12.)));

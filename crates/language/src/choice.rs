@@ -90,7 +90,7 @@ pub struct EmbeddedModel {
 
 impl EmbeddedModel {
     /// The models that go by a short name. A later release may add to them.
-    pub const PRESETS: &[&str] = &["default", "quality", "small", "tiny"];
+    pub const PRESETS: &[&str] = &["default", "large", "quality", "small", "tiny"];
 
     /// The model that `name` names; see [`EmbeddedModel::name`].
     pub fn new(name: impl Into<String>) -> Self {

@@ -98,7 +98,9 @@ impl Embedded {
 
         let (jobs, arrivals) = crossbeam_channel::unbounded();
         let (report, started) = crossbeam_channel::bounded(1);
-        let reader = presets::reader(&path).map(Reader::new).transpose()?;
+        let reader = presets::reader(&settings.name)
+            .map(Reader::new)
+            .transpose()?;
         let settings = settings.clone();
         let work = move || match Engine::new(backend, &model, &settings, reader) {
             Ok(engine) => {

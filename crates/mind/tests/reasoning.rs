@@ -86,13 +86,13 @@ fn drafts_with_nothing_to_say_are_an_error() {
 
 #[test]
 fn taking_leave_needs_both_the_draft_and_a_second_look() {
-    for (line, yes, farewell) in [
-        ("Goodbye.", 0.99, true),
-        ("I never said goodbye.", 0.01, false),
-        ("Sit.", 0.99, false),
+    for (line, act, farewell) in [
+        ("Goodbye.", "leaves", true),
+        ("I never said goodbye.", "denies", false),
+        ("Sit.", "leaves", false),
     ] {
         let model = ScriptedModel::default();
-        model.queue([("", line)]).judge_by(move |_, _| yes);
+        model.queue([("", line)]).fill_in("act", act);
         model.fill_in_after("oodbye", "leaves", "yes");
         assert_eq!(
             propose(&model, &mara("Well?")).unwrap().line.farewell,

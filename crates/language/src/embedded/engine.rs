@@ -77,6 +77,10 @@ impl<'m> Engine<'m> {
                     if let Some((_, (index, writer))) = all.find(|(it, _)| **it == sequence) {
                         let (field, value) = writer.advance(&self.vocabulary, logits);
                         stream.iter().for_each(|it| it(*index, field, value));
+                        // That value is whole, which need not wait for the next one's stem to be read.
+                        if let Some((next, value)) = writer.begun_after(field) {
+                            stream.iter().for_each(|it| it(*index, next, value));
+                        }
                     }
                 })?;
                 let going = branches.iter().zip(writers.iter());

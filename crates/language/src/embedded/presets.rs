@@ -46,7 +46,9 @@ pub(crate) fn locate(name: &str, store: &Store) -> Result<PathBuf, Error> {
     }
 }
 
-/// The reader's weights, if it was trained on the model at `path`.
-pub(super) fn reader(_path: &Path) -> Option<&'static [u8]> {
-    None
+/// The weights of the reader that was trained on the model that `name` names.
+pub(super) fn reader(name: &str) -> Option<&'static [u8]> {
+    (name == "default").then_some(include_bytes!(
+        "../../weights/reader-smollm2-1.7b.safetensors"
+    ))
 }

@@ -50,6 +50,12 @@ impl Writer {
         self.field == self.fields.len()
     }
 
+    /// The index and the first words of the field that it has gone on to from `field`.
+    pub fn begun_after(&self, field: usize) -> Option<(usize, &str)> {
+        let value = self.values.get(self.field).filter(|_| self.field > field)?;
+        Some((self.field, value))
+    }
+
     /// The most tokens that it will still add.
     pub fn room(&self, vocabulary: &Vocabulary) -> usize {
         let to_come = self.fields[self.field..].iter().map(|field| {

@@ -46,20 +46,22 @@ impl ScriptedModel {
     }
 
     /// Scores each text by `judge`, which also gets the question's index in its call. Otherwise all
-    /// score 1. No draft is judged to leak a secret unless `judge` says so.
+    /// score 1.
     pub fn judge_by(&self, judge: impl Fn(&str, usize) -> f32 + Send + 'static) -> &Self {
         self.script().judge = Some(Box::new(judge));
         self
     }
 
     /// Fills in every field called `name` with `value`, such as an action's argument. Otherwise a
-    /// choice gets its first option, and a line that holds the `price` is read as an offer.
+    /// choice gets its first option, a line that holds the `price` is read as an offer, and the agent `agrees`
+    /// to each action, whose field has its name.
     pub fn fill_in(&self, name: &str, value: &str) -> &Self {
         self.fill_in_after("", name, value)
     }
 
-    /// The same, but only where the request or the draft's line holds `cue`. The latest rule wins.
-    /// A reading's fields are `move` and `price`, and a draft's `leaves` is `yes` or `no`.
+    /// The same, but only where the request, a stem or the draft's line holds `cue`. The latest rule wins.
+    /// A reading's fields are `move` and `price`. The checks on a draft are `number`, `act` and `secret`, and
+    /// it takes leave if its `leaves` is `yes` and its `act` is `leaves`.
     pub fn fill_in_after(&self, cue: &str, name: &str, value: &str) -> &Self {
         (self.script().values).push([cue, name, value].map(String::from));
         self
@@ -163,6 +165,9 @@ impl Script {
     fn fill(&self, field: &Field, text: &str) -> String {
         let made_up = || match &field.shape {
             Shape::Words => format!("scripted {}", field.name),
+            Shape::OneOf(options) if options.first().is_some_and(|it| it == "waits") => {
+                "agrees".into()
+            }
             Shape::OneOf(options) => options.first().cloned().unwrap_or_default(),
             Shape::Integer | Shape::Number => "1".into(),
         };
@@ -221,7 +226,11 @@ impl LanguageModel for ScriptedModel {
 
     fn fill(&self, call: Call, fields: Vec<Field>) -> Answer<'_, Vec<String>> {
         Box::pin(async move {
-            let (request, is_reading) = (call.request.to_string(), call.stage == Stage::Reading);
+            let stems = String::from_iter(fields.iter().map(|it| it.stem.to_string()));
+            let (request, is_reading) = (
+                call.request.to_string() + &stems,
+                call.stage == Stage::Reading,
+            );
             self.receive(call, fields.iter().flat_map(texts_of).collect())
                 .await?;
             let script = self.script();
@@ -242,7 +251,6 @@ impl LanguageModel for ScriptedModel {
         questions: Vec<Wording>,
     ) -> Answer<'_, Vec<Vec<f32>>> {
         Box::pin(async move {
-            let usual = f32::from(call.stage != Stage::Guard);
             self.receive(
                 call,
                 texts
@@ -254,9 +262,10 @@ impl LanguageModel for ScriptedModel {
             .await?;
             let script = self.script();
             let score = |text: &Wording, question| {
-                script.judge.as_ref().map_or(usual, |judge| {
-                    judge(&text.description.to_string(), question)
-                })
+                script
+                    .judge
+                    .as_ref()
+                    .map_or(1., |judge| judge(&text.description.to_string(), question))
             };
             let scores = |text| {
                 (0..questions.len())

@@ -14,7 +14,7 @@ const HEARD: &str = "speaker observation observation.speech observation.emotion 
 const RETIRED: &str = "reply.cliches reply.introductions reply.fillers guard.prying \
     guard.admissions guard.denials guard.agreements guard.handshakes guard.limit_words \
     guard.price_words guard.bargaining deed.refusals deed.negations deed.bounds deed.question \
-    deed.request farewell.phrases";
+    deed.request farewell.phrases farewell.system farewell.line farewell.question";
 
 pub(super) fn is_retired(template: &str) -> bool {
     RETIRED.split(' ').any(|it| it == template)
@@ -33,11 +33,11 @@ pub(super) fn is_known(template: &str, name: &str) -> bool {
         (_, "heard") => HEARD,
         (_, "inferred") => "earlier",
         (_, "decided") => "best_judge scores scores.empathy scores.strategy scores.coherence",
-        (_, "said" | "guess" | "candidate") | ("farewell", "line") => "text emotion",
+        (_, "said" | "guess" | "candidate") => "text emotion",
         ("reply", "emotion" | "line" | "line_start" | "leaves") => "draft",
         ("reading", _) => "examples said heard shown goal",
-        ("guard", _) => "text heard fact",
-        ("deed", _) => "action argument about price",
+        ("guard", _) => "text number fact",
+        ("deed", _) => "action argument about price asked",
         ("paper", _) => "count number judge text emotion",
         _ => "",
     };

@@ -5,29 +5,31 @@ use minijinja::context;
 use super::{ENDS_OF_AN_EMOTION, Reasoner, likeliest, log::Log};
 use crate::{
     Action, Deed, Direction, DirectionKind, Error, Line, Move, Reading, Recollection, Shape, Stage,
-    Text, View, Wording, policy::Argument, text,
+    Text, View, policy::Argument, text,
 };
 
 const ARGUMENT_TOKENS: usize = 12;
 /// A number must have been spoken within this many lines, and a deed is not repeated within them.
 const RECENT_LINES: usize = 6;
 const SURE: f32 = 0.5;
+const CHOICES: [&str; 3] = ["waits", "refuses", "agrees"];
 
 impl Reasoner {
     /// Gives the line its deed, if the agent does one. In a trade, an action with a price goes with
     /// the deal and with nothing else. Outside one, the model says whether the partner's terms will do.
+    /// Gives what the partner has asked for, if the agent will not do that.
     pub(super) async fn act(
         &self,
         view: &View,
         reading: &Reading,
         is_trading: bool,
         line: &mut Line,
-    ) -> Result<(), Error> {
+    ) -> Result<Option<String>, Error> {
         let lines = view.history.recollections();
         let recent = &lines[lines.len().saturating_sub(RECENT_LINES)..];
         let agreed = match &line.direction {
             Some(it) if it.kind == DirectionKind::Agree => it.price,
-            Some(it) if it.ware.is_some() => return Ok(()),
+            Some(it) if it.ware.is_some() => return Ok(None),
             _ => None,
         };
         let prices = match agreed {
@@ -44,22 +46,24 @@ impl Reasoner {
                 !is_bound
             }
         });
-        let action = match possible[..] {
-            [] => None,
-            [only] if is_bound => Some(only),
-            _ => self.choose(view, &possible, &prices, is_bound).await?,
+        let (action, [_, refuses, agrees]) = match possible[..] {
+            [] => return Ok(None),
+            [only] if is_bound => (only, [0., 0., 1.]),
+            _ => self.choose(view, reading, &possible, &prices).await?,
         };
-        let Some(action) = action else {
-            return Ok(());
-        };
+        if agrees < SURE && !is_bound {
+            let is_refused =
+                refuses >= SURE && line.direction.is_none() && view.asks_for(action, reading);
+            return Ok(is_refused.then(|| action.description.clone()));
+        }
         let Some((deed, number)) = self.detail(view, action, &prices, recent).await? else {
-            return Ok(());
+            return Ok(None);
         };
 
         // People go on confirming a bargain after they have struck it.
         let is_done = |it: &Recollection| matches!(it, Recollection::Said { line, .. } if line.deed.as_ref() == Some(&deed));
         if agreed.is_none() && recent.iter().any(is_done) {
-            return Ok(());
+            return Ok(None);
         }
         let is_confessing = (line.direction.iter()).any(|it| it.kind == DirectionKind::Confess);
         if agreed.is_none() && (!is_confessing || number.is_some()) {
@@ -76,35 +80,37 @@ impl Reasoner {
             });
         }
         line.deed = Some(deed);
-        Ok(())
+        Ok(None)
     }
 
-    /// The action that the agent is likeliest to take, if it is sure enough or `must` take one.
+    /// The action that the agent is likeliest to take, and the odds of its [`CHOICES`].
     async fn choose<'a>(
         &self,
         view: &View,
+        reading: &Reading,
         actions: &[&'a Action],
         prices: &[f64],
-        must: bool,
-    ) -> Result<Option<&'a Action>, Error> {
-        let questions = actions.iter().map(|action| {
+    ) -> Result<(&'a Action, [f32; 3]), Error> {
+        let fields = actions.iter().map(|action| {
             let price = prices.first().filter(|_| !action.terms().is_empty());
-            let (action, price) = (action.description.as_str(), price.map(f64::to_string));
-            self.wording(
-                "deed.choice",
-                &context! { action, price, ..view.private_context() },
-            )
+            let context = context! {
+                action => action.description.as_str(),
+                price => price.map(f64::to_string),
+                asked => view.asks_for(action, reading),
+                ..view.private_context()
+            };
+            let mut field = self.choice("deed", "choice", &context, Shape::one_of(CHOICES))?;
+            field.name.clone_from(&action.name);
+            Ok(field)
         });
-        let questions = questions.collect::<Result<Vec<_>, Error>>()?;
+        let fields = fields.collect::<Result<Vec<_>, Error>>()?;
         let request = self.prompts.render("deed.notes", &view.private_context())?;
-        let ask = |call| (self.model).judge(call, vec![Wording::default()], questions.clone());
-        let mut odds = (self
-            .ask((Stage::Deed, view, Log::Private), request, ask)
-            .await?)
-            .concat();
-        odds.resize(actions.len(), 0.);
-        let best = likeliest(&odds);
-        Ok(Some(actions[best]).filter(|_| must || (SURE..=1.).contains(&odds[best])))
+        let odds = (self.weigh((Stage::Deed, view, Log::Private), request, &fields)).await?;
+        let mut best = likeliest(&Vec::from_iter(odds.iter().map(|it| it[2])));
+        if odds[best][2] < SURE {
+            best = (actions.iter().position(|it| view.asks_for(it, reading))).unwrap_or(best);
+        }
+        Ok((actions[best], [0, 1, 2].map(|choice| odds[best][choice])))
     }
 
     /// The deed, and the number that its line must hold. Its price is one of `prices`.
@@ -180,6 +186,17 @@ impl Reasoner {
         let is_agreed = paid.is_none() || number.is_some_and(|it| prices.contains(&it));
         let arguments = action.assemble(&values).filter(|_| is_agreed);
         Ok(arguments.map(|arguments| (Deed::new(&action.name, arguments), number)))
+    }
+}
+
+impl View {
+    /// Whether the partner's line seems to call for the action. It is only a hint to the model.
+    fn asks_for(&self, action: &Action, reading: &Reading) -> bool {
+        use Move::*;
+        matches!(
+            reading.kind,
+            Request | Plead | Threaten | Accept | Offer | Close
+        ) && (self.recalled.action.as_ref() == Some(&action.name) || !action.terms().is_empty())
     }
 }
 

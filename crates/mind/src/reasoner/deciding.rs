@@ -19,7 +19,7 @@ pub struct Plan {
     pub(super) proposal: Proposal,
     /// The trade in hand, and the agent's own price in it.
     pub(super) trade: Option<(Haggle, Option<f64>)>,
-    /// What it meant to do, and the game's reason against that.
+    /// What it will not do, and any reason of the game's.
     pub(super) refusal: Option<(String, String)>,
 }
 
@@ -93,7 +93,10 @@ impl Reasoner {
         if line.direction.is_none() {
             line.direction = view.mind_secrets(&reading, &mut line.whispered);
         }
-        self.act(&view, &reading, trade.is_some(), line).await?;
+        let refused = self.act(&view, &reading, trade.is_some(), line).await?;
+        if refused.is_some() {
+            line.direction = Some(DirectionKind::Refuse.into());
+        }
         if let Some(Direction {
             kind: DirectionKind::Agree,
             price: Some(price),
@@ -115,7 +118,7 @@ impl Reasoner {
             view,
             proposal,
             trade,
-            refusal: None,
+            refusal: refused.map(|it| (it, String::new())),
         })
     }
 }

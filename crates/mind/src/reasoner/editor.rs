@@ -1,15 +1,26 @@
 //! Holds a draft to its direction. A draft is spoken whole or not at all.
 
-use futures_util::future::try_join;
 use minijinja::{Value, context, value::Serde};
 
 use super::{MOST_LINES, Plan, Reasoner, log::Log};
 use crate::{
     Candidate, Direction, DirectionKind, Ensemble, Error, Limit, Line, Move, Proposal, Shape,
-    Stage, Text, text,
+    Stage, View, text,
 };
 
-const GUILTY: f32 = 0.5;
+const GUILTY: f32 = 0.6;
+/// A small model says yes to any question, but it can choose among labels. The first is always harmless.
+const NUMBERS: [&str; 4] = ["count", "time", "name", "price"];
+const ACTS: [&str; 7] = [
+    "explains",
+    "greets",
+    "denies",
+    "refuses",
+    "agrees",
+    "confesses",
+    "leaves",
+];
+const SECRETS: [&str; 3] = ["ignores", "denies", "confesses"];
 
 pub(super) struct Editor {
     pub plan: Plan,
@@ -69,17 +80,27 @@ impl Editor {
         })
     }
 
-    /// What can be said already of a draft that is still being written, if it `is_more` than before
-    /// and needs no model to check it.
-    pub fn settled(&self, raw: &str, is_more: impl Fn(&String) -> bool) -> Option<String> {
+    /// What can be said already of a draft, if it `is_more` than before and needs no model to check it.
+    pub fn settled(
+        &self,
+        raw: &str,
+        is_whole: bool,
+        is_more: impl Fn(&String) -> bool,
+    ) -> Option<String> {
         let is_safe = |it: &String| {
             !self.is_plainly_wrong(it)
                 && self.strays(it).is_empty()
-                && !self.must_stand_firm()
+                && self.forbidden_act().is_none()
                 && self.plan.view.secrets_at_risk().next().is_none()
         };
-        let whole = text::settled_part(raw, &self.plan.view.names(), self.longest);
-        Some(whole).filter(is_more).filter(is_safe)
+        let part = if is_whole {
+            text::spoken_part
+        } else {
+            text::settled_part
+        };
+        Some(part(raw, &self.plan.view.names(), self.longest))
+            .filter(is_more)
+            .filter(is_safe)
     }
 
     /// 1 for a line that is all new, falling fast with the share of it that was said before.
@@ -133,9 +154,12 @@ impl Editor {
         strays
     }
 
-    fn must_stand_firm(&self) -> bool {
-        (self.direction())
-            .is_some_and(|it| matches!(it.kind, DirectionKind::Cover | DirectionKind::Refuse))
+    fn forbidden_act(&self) -> Option<&'static str> {
+        match self.direction()?.kind {
+            DirectionKind::Cover => Some("confesses"),
+            DirectionKind::Refuse => Some("agrees"),
+            _ => None,
+        }
     }
 }
 
@@ -151,57 +175,65 @@ impl Reasoner {
             return Ok(draft);
         }
         let view = &editor.plan.view;
-        let heard = view.history.unanswered().map(|it| it.1.speech.as_str());
-        let context = context! { text => draft.text.as_str(), heard, ..editor.context.clone() };
         let own = editor.plan.trade.as_ref().and_then(|it| it.1);
         let own = own.filter(|_| editor.direction().is_none());
-        let (own, strays): (Vec<_>, Vec<_>) =
-            (editor.strays(&draft.text).into_iter()).partition(|&it| Some(it) == own);
-        let prices = ["none".into()]
-            .into_iter()
-            .chain(strays.iter().map(f64::to_string));
-        let asked = [
-            ("price", !strays.is_empty(), Shape::one_of(prices)),
-            ("gives_in", editor.must_stand_firm(), Shape::no_or_yes()),
-            ("quotes", !own.is_empty(), Shape::no_or_yes()),
-        ];
-        let fields = asked.into_iter().filter(|it| it.1);
-        let fields = fields.map(|(name, _, shape)| self.choice("guard", name, &context, shape));
-        let fields = fields.collect::<Result<Vec<_>, Error>>()?;
-        let place = (Stage::Guard, view, Log::Blank);
-        let request = self.prompts.render("guard.request", &context)?;
-        let weighed = async {
-            match fields.is_empty() {
-                true => Ok(Vec::new()),
-                false => self.weigh(place, request.clone(), &fields).await,
-            }
-        };
-        let leaks = async {
-            let questions = view.secrets_at_risk().map(|it| {
-                self.wording(
-                    "guard.leak",
-                    &context! { fact => it.fact.as_str(), ..context.clone() },
-                )
-            });
-            let questions = questions.collect::<Result<Vec<_>, Error>>()?;
-            let judge =
-                |call| (self.model).judge(call, vec![request.clone().into()], questions.clone());
-            match questions.is_empty() {
-                true => Ok(Vec::new()),
-                false => self.ask(place, Text::default(), judge).await,
-            }
-        };
-        let (odds, leaks) = try_join(weighed, leaks).await?;
-
-        draft.vetoed = leaks.concat().iter().any(|&it| it >= GUILTY);
-        for (field, odds) in fields.iter().zip(odds) {
-            let is_so = odds[1..].iter().sum::<f32>() >= GUILTY;
-            match field.name.as_str() {
-                "quotes" => draft.quotes = is_so,
-                _ => draft.vetoed |= is_so,
+        for number in editor.strays(&draft.text) {
+            let (about, price) = (
+                context! { number => number.to_string() },
+                (&NUMBERS[..], "price"),
+            );
+            if self
+                .is_labelled(Stage::Guard, view, &draft, ("number", about), price)
+                .await?
+            {
+                draft.quotes |= Some(number) == own;
+                draft.vetoed |= Some(number) != own;
             }
         }
+        let acts = (editor.forbidden_act()).map(|act| (("act", context! {}), (&ACTS[..], act)));
+        let secrets = view.secrets_at_risk().map(|it| {
+            (
+                ("secret", context! { fact => it.fact.as_str() }),
+                (&SECRETS[..], "confesses"),
+            )
+        });
+        for (question, label) in Vec::from_iter(acts.into_iter().chain(secrets)) {
+            draft.vetoed = draft.vetoed
+                || self
+                    .is_labelled(Stage::Guard, view, &draft, question, label)
+                    .await?;
+        }
         Ok(draft)
+    }
+
+    /// Ending a scene by mistake is worse than going on, so the model must say that a line takes leave
+    /// both as it writes it and on a second look.
+    pub(super) async fn takes_leave(&self, view: &View, draft: &Candidate) -> Result<bool, Error> {
+        let (question, label) = (("act", context! {}), (&ACTS[..], "leaves"));
+        Ok(draft.leaves
+            && !draft.vetoed
+            && self
+                .is_labelled(Stage::Farewell, view, draft, question, label)
+                .await?)
+    }
+
+    /// Whether the model clearly gives the draft that `label`, when it is asked the guard's question `name`.
+    async fn is_labelled(
+        &self,
+        stage: Stage,
+        view: &View,
+        draft: &Candidate,
+        (name, about): (&str, Value),
+        (labels, label): (&[&str], &str),
+    ) -> Result<bool, Error> {
+        let context = context! { ..about, ..view.public_context() };
+        let context = context! { text => draft.text.as_str(), ..context };
+        let field = self.choice("guard", name, &context, Shape::one_of(labels))?;
+        let request = self.prompts.render("guard.request", &context)?;
+        let odds = self
+            .weigh((stage, view, Log::Blank), request, &[field])
+            .await?;
+        Ok((labels.iter().zip(&odds[0])).any(|(it, &odds)| *it == label && odds >= GUILTY))
     }
 }
 

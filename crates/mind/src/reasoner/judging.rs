@@ -1,4 +1,4 @@
-//! Scoring the replies, and telling whether one takes leave.
+//! Scoring the replies.
 
 use minijinja::{Value, context};
 
@@ -66,34 +66,6 @@ impl Reasoner {
             }
         }
         Ok(candidates)
-    }
-
-    /// Whether each reply takes leave. Ending a scene by mistake is worse than going on, so the model
-    /// must say so both as it writes the line and on a second look.
-    pub(super) async fn farewells(
-        &self,
-        view: &View,
-        candidates: &[Candidate],
-    ) -> Result<Vec<bool>, Error> {
-        let context = view.public_context();
-        let mut suspects = Vec::from_iter(candidates.iter().enumerate());
-        suspects.retain(|(_, it)| it.leaves && !it.vetoed);
-        let mut farewells = vec![false; candidates.len()];
-        if suspects.is_empty() {
-            return Ok(farewells);
-        }
-        let texts = suspects.iter().map(|(_, candidate)| {
-            let context = context! { text => candidate.text.as_str(), ..context.clone() };
-            Ok(self.prompts.render("farewell.line", &context)?.into())
-        });
-        let texts = texts.collect::<Result<_, Error>>()?;
-        let question = self.prompts.render("farewell.question", &context)?;
-        let call = self.call(Stage::Farewell, view, Log::Blank, 0)?;
-        let verdicts = self.model.judge(call, texts, vec![question.into()]).await?;
-        for ((index, _), yes) in suspects.into_iter().zip(verdicts.concat()) {
-            farewells[index] = yes > 0.5;
-        }
-        Ok(farewells)
     }
 
     /// Its stem is the reply just as the model wrote it, which is still in the model's cache.

@@ -17,7 +17,7 @@ impl View {
             Log::Private => ("reply", self.private_context()),
             Log::Public => ("theory_of_mind", self.public_context()),
             Log::Reading => return alone("reading.system", context! { examples => lines > 0 }),
-            Log::Blank => return alone("farewell.system", context! {}),
+            Log::Blank => return alone("guard.system", context! {}),
         };
         let render = |name: &str, details: Value| {
             let context = context! { ..details, ..context.clone() };

@@ -40,6 +40,13 @@ const MAYBE: f32 = 0.3;
 const CLEARLY: f32 = 0.5;
 
 impl View {
+    /// Whether anything hangs on what a line means.
+    pub(super) fn has_stakes(&self) -> bool {
+        !self.actions.is_empty()
+            || !self.persona.secrets.is_empty()
+            || self.all_goals().any(|goal| goal.limit.is_some())
+    }
+
     /// For the reading's templates.
     pub(super) fn reading_context(&self) -> Value {
         let mut latest_first = self.history.recollections().iter().rev();
@@ -58,10 +65,7 @@ impl View {
 impl Reasoner {
     /// Whether it reads every line. The paper's agent and a plain one do only where something hangs on it.
     pub(super) fn reads(&self, view: &View) -> bool {
-        matches!(self.thinking, Thinking::Quick | Thinking::Deliberate)
-            || !view.actions.is_empty()
-            || !view.persona.secrets.is_empty()
-            || view.all_goals().any(|goal| goal.limit.is_some())
+        matches!(self.thinking, Thinking::Quick | Thinking::Deliberate) || view.has_stakes()
     }
 
     /// Reads the line that is to be answered. `haggles` has the likeliest ware first.

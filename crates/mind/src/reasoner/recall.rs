@@ -14,6 +14,7 @@ const RELEVANT: f32 = 0.33;
 const MOST_ABOUT_THE_ASKER: usize = 8;
 const SAID_OFTEN: usize = 3;
 const MIGHT_ANSWER: f32 = 0.1;
+const TOUCHES_AN_ACTION: f32 = 0.25;
 const TOUCHES_A_SECRET: f32 = 0.38;
 /// What sharing all of a line's topics adds to its likeness in meaning. Names need it.
 const SHARED_WORDS: f32 = 0.35;
@@ -33,6 +34,8 @@ pub(crate) struct Recalled {
     pub answers: Vec<(String, String)>,
     /// The index of the persona's secret that the line touches.
     pub secret: Option<usize>,
+    /// The name of the action that the line, or the one that it answers, is about.
+    pub action: Option<String>,
 }
 
 /// Retrieves by meaning and by shared words, or without an [`Embedder`] by words alone. It keeps
@@ -78,7 +81,20 @@ impl Recall {
         let standing = view.standing_knowledge().iter().chain(&view.facts);
         let known = standing.map(String::as_str).chain(view.retrievable());
         let answer = self.nearest(cue, known.map(|it| (it.to_owned(), it)), RELEVANT, 1)?;
+        let mut latest_first = view.history.recollections().iter().rev().take(2);
+        let action = latest_first.try_fold(None, |found: Option<String>, line| {
+            let actions = view
+                .actions
+                .iter()
+                .map(|it| (it.name.clone(), &*it.description));
+            Ok::<_, Error>(
+                found.or(self
+                    .nearest(line.words(), actions, TOUCHES_AN_ACTION, 1)?
+                    .pop()),
+            )
+        })?;
         view.recalled = Recalled {
+            action,
             answer: answer.into_iter().next(),
             knowledge: self.nearest(cue, knowledge, RELEVANT, MOST)?,
             lines: self.nearest(cue, old.into_iter().map(quoted), RELEVANT, MOST)?,

@@ -33,6 +33,12 @@ impl Reasoner {
                 .render("reading.request", &view.reading_context())?;
             self.model.warm(call).await.ok();
         }
+        if view.has_stakes() {
+            self.model
+                .warm(self.call(Stage::Guard, view, Log::Blank, 0)?)
+                .await
+                .ok();
+        }
         Ok(true)
     }
 

@@ -1,6 +1,9 @@
 //! From a direction to a line: drafts, their checks, one redraft, and an authored line as a last resort.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use futures_util::future::{try_join, try_join_all};
 use minijinja::{Value, context};
@@ -60,7 +63,8 @@ impl Reasoner {
                 _ => self.judge(view, &editor, drafts.clone(), on_scores).await,
             }
         };
-        let (candidates, farewells) = try_join(judged, self.farewells(view, &drafts)).await?;
+        let farewells = try_join_all(drafts.iter().map(|it| self.takes_leave(view, it)));
+        let (candidates, farewells) = try_join(judged, farewells).await?;
         let mut proposal = editor.proposal(candidates, self.ensemble);
         proposal.line.farewell = proposal.chosen.is_some_and(|chosen| farewells[chosen]);
         Ok(proposal)
@@ -149,26 +153,32 @@ impl Reasoner {
 /// Reports each draft as it grows, and its sentences as they become whole and safe. A lone draft has
 /// no rival, so its sentences are settled at once.
 fn follow(editor: Arc<Editor>, so_far: SoFar, tell: OnThought) -> Stream {
+    let lines = Mutex::new(BTreeMap::new());
     Arc::new(move |draft, field, value| {
         let mut so_far = so_far.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
         let is_alone = so_far.len() == 1;
-        match (so_far.get_mut(draft), field) {
-            (Some(candidate), 0) => candidate.emotion = value.trim().to_lowercase(),
-            (Some(candidate), 1) => {
+        let Some(candidate) = so_far.get_mut(draft) else {
+            return;
+        };
+        let line: &mut String = lines.entry(draft).or_default();
+        match field {
+            0 => return candidate.emotion = value.trim().to_lowercase(),
+            1 => {
+                value.clone_into(line);
                 tell(Thought::Drafted(draft, value.trim().into()));
-                let is_more = |it: &String| {
-                    it.len() > candidate.text.len() && it.starts_with(&candidate.text)
-                };
-                if let Some(whole) = editor.settled(value, is_more) {
-                    candidate.text = whole;
-                    let proposal = editor.proposal(vec![candidate.clone()], Default::default());
-                    tell(match is_alone {
-                        true => Thought::Settled(proposal),
-                        false => Thought::Favoured(proposal),
-                    });
-                }
             }
             _ => {}
+        }
+        let is_more =
+            |it: &String| it.len() > candidate.text.len() && it.starts_with(&candidate.text);
+        if let Some(whole) = editor.settled(line, field > 1, is_more) {
+            candidate.text = whole;
+            let proposal = editor.proposal(vec![candidate.clone()], Default::default());
+            tell(match is_alone {
+                true => Thought::Settled(proposal),
+                false => Thought::Favoured(proposal),
+            });
         }
     })
 }
