@@ -43,6 +43,12 @@ impl Player {
     }
 }
 
+/// What a [`Player`] has typed so far. The embedded model reads it in the meantime, so the answer comes
+/// sooner. It enters no memory, and nobody reacts to it.
+#[derive(Clone, Component, Debug, Default, Deref, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+pub struct Typing(pub String);
+
 /// The id that others remember an [`Agent`] or a [`Player`] by. Without one, the id comes from the
 /// name, so give one to characters who share a name. An agent that has one keeps its mind while it
 /// is despawned.

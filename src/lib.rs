@@ -115,7 +115,7 @@ pub use self::express::{MorphHead, MorphHeadPlugin};
 pub use self::express::{SpeechChannel, SpeechPlaybackPlugin};
 pub use self::{
     actions::Actions,
-    agent::{Agent, Goals, Member, Memory, Player, StableId, TheoryOfMind},
+    agent::{Agent, Goals, Member, Memory, Player, StableId, TheoryOfMind, Typing},
     assets::{PersonaAsset, ScenarioAsset},
     commands::DialogueCommandsExt,
     conversation::{Conversation, Ended, InConversation, Members, Stalled},

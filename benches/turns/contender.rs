@@ -1,14 +1,14 @@
 //! One way to think, answering the player's lines in a process of its own.
 
 use std::{
-    io,
+    env, io,
     sync::{Arc, Mutex},
     time::Instant,
 };
 
 use bevy::prelude::*;
 use bevy_resonant_minds::{
-    Memory, Spending, Store,
+    Memory, Spending, Store, Typing,
     mind::{Error, Speech, SpeechRequest, Usage, Voice},
     prelude::*,
 };
@@ -76,9 +76,15 @@ pub fn serve(thinking: Thinking) -> Result {
     println!();
 
     for line in io::stdin().lines() {
+        let line = line?;
+        if env::args().any(|it| it == "--typed") {
+            let words = line.rsplit_once(' ').map_or("", |it| it.0);
+            (inn.world_mut().entity_mut(player)).insert(Typing(words.into()));
+            inn.run_to_rest();
+        }
         inn.world_mut().remove_resource::<HasSounded>();
         let (before, started) = (inn.usage(), Instant::now());
-        inn.say(player, &line?);
+        inn.say(player, &line);
         inn.play_until(|world| world.contains_resource::<HasSounded>());
         let seconds = started.elapsed().as_secs_f64();
         // The agent finishes its line, and its upkeep, before the player speaks again.

@@ -2,12 +2,15 @@
 //! speaker whom it did not deliberate on, old lines are summarised, and the model reads the next turn's prompts so far.
 
 use bevy::prelude::*;
-use resonant_mind::{Bdie, Error, MemberId, Priority, Proposal, Reasoner, Summary, Thinking, View};
+use resonant_mind::{
+    Bdie, Error, Identity, Line, MemberId, Observation, Priority, Proposal, Reasoner, Summary,
+    Thinking, View,
+};
 
 use super::{Deciding, Minds, Reasoning};
 use crate::{
     Agent, Conversation, Ended, Goals, InConversation, Lore, Member, Members, Memory, Secrets,
-    Stalled, TheoryOfMind,
+    Stalled, TheoryOfMind, Typing,
     bridge::{self, Bridge, Job, Outbox},
     conversation::Floor,
     events::Inferred,
@@ -31,6 +34,13 @@ impl Upkeep {
     pub fn changes_the_view(&self) -> bool {
         self.changes_the_view
     }
+}
+
+/// The lines that will be in the next prompt, and are not in history yet.
+#[derive(Default)]
+struct Coming {
+    own: Option<Proposal>,
+    typed: Option<(Identity, Observation)>,
 }
 
 enum Progress {
@@ -61,9 +71,13 @@ pub(super) fn notice(
     >,
     conversations: Query<(Ref<Members>, Ref<Conversation>), Without<Ended>>,
     agents: Query<(), With<Agent>>,
+    typists: Query<(), Changed<Typing>>,
 ) {
     let regrouped = (conversations.iter())
-        .filter(|(members, rules)| members.is_changed() || rules.is_changed() || minds.are_new())
+        .filter(|(members, rules)| {
+            let is_typing = || members.iter().any(|it| typists.contains(it));
+            members.is_changed() || rules.is_changed() || minds.are_new() || is_typing()
+        })
         .flat_map(|(members, _)| members.into_inner().iter());
     for agent in regrouped.filter(|&it| agents.contains(it)).chain(changed) {
         commands.entity(agent).try_insert(Stale);
@@ -84,11 +98,12 @@ pub(super) fn start(
     >,
     turns: Query<(&Turn, Option<&Approved>)>,
     busy: Query<(), Or<(With<Deciding>, With<Hearing>)>>,
+    typists: Query<(&Member, &Typing)>,
 ) {
     for (entity, conversation, owes_estimate) in stale {
         let place = conversation.and_then(|it| Some((it.0, conversations.get(it.0).ok()?)));
         let mut brief = None;
-        let mut speaking = None;
+        let mut coming = Coming::default();
         if let Some((conversation, (members, floor, turn))) = place {
             let turn = turn.map(|turn| **turn);
             if members.iter().chain(turn).any(|it| busy.contains(it)) {
@@ -96,7 +111,10 @@ pub(super) fn start(
             }
             brief = minds.brief(entity, conversation, floor, 0);
             let own = turn.and_then(|it| turns.get(it).ok().filter(|it| it.0.speaker == entity));
-            speaking = own.and_then(|(_, approved)| Some(approved?.0.clone()));
+            coming.own = own.and_then(|(_, approved)| Some(approved?.0.clone()));
+            let mut typed = typists.iter_many(members.iter());
+            let typed = typed.find(|it| (1..=Line::MAX_CHARS).contains(&it.1.len()));
+            coming.typed = typed.map(|(who, text)| (who.0.clone(), Observation::of_words(&text.0)));
         }
         commands.entity(entity).try_remove::<(Stale, Unestimated)>();
         let Some(brief) = brief.filter(|brief| !brief.view.others.is_empty()) else {
@@ -107,7 +125,7 @@ pub(super) fn start(
         let job = brief.spawn(&bridge, move |reasoner, view, outbox| async move {
             let (recall, known) = (models.recall().await, view.clone());
             bridge::blocking(move || recall.prepare(&known)).await?;
-            let outcome = keep_up(reasoner, view, owes_estimate, speaking, &outbox).await;
+            let outcome = keep_up(reasoner, view, owes_estimate, coming, &outbox).await;
             outbox.send(Progress::Done(outcome.err()));
             Ok(())
         });
@@ -122,7 +140,7 @@ async fn keep_up(
     mut reasoner: Reasoner,
     mut view: View,
     owes_estimate: bool,
-    speaking: Option<Proposal>,
+    coming: Coming,
     outbox: &Outbox<Progress>,
 ) -> Result<(), Error> {
     reasoner.priority = match reasoner.priority {
@@ -149,7 +167,10 @@ async fn keep_up(
         }
         outbox.send(Progress::OnlyWarmingLeft);
         let mut soon = view.clone();
-        speaking.iter().for_each(|line| soon.history.perform(line));
+        (coming.own.iter()).for_each(|line| soon.history.perform(line));
+        if let Some((who, words)) = coming.typed.clone() {
+            soon.history.hear(who, words);
+        }
         if reasoner.warm_up(&soon).await.unwrap_or(true) || is_crowded {
             return Ok(());
         }

@@ -176,7 +176,7 @@ fn a_limit_is_in_no_prompt_of_any_stage() {
             "tell",
             "accept",
         ] {
-            inn.model.fill_in("move", made).fill_in("price", "1357");
+            inn.model.fill_in("move", made).fill_in("number", "price");
             let said = exchange(&mut inn, tom, "Your lowest, now.", "I could go to 1357.");
             assert!(!said.contains("1357"), "{said}");
         }

@@ -208,6 +208,27 @@ fn only_agents_with_company_use_the_model_and_their_next_prompt_is_read_ahead() 
 }
 
 #[test]
+fn what_is_being_typed_is_read_ahead_and_not_remembered() {
+    let mut inn = Inn::new(20);
+    let mara = inn.agent("Mara", Reasoning::from(Thinking::Quick));
+    let tom = inn.player("Tom");
+    inn.say(tom, "Evening.");
+    inn.run_to_rest();
+    let typing = bevy_resonant_minds::Typing("Have you a".into());
+    inn.world_mut().entity_mut(tom).insert(typing);
+    inn.run_to_rest();
+    assert_eq!(inn.memory(mara).len(), 2);
+
+    let mut warmed = inn.model.warmed().into_iter();
+    let warmed = warmed.rfind(|it| it.contains("You are Mara")).unwrap();
+    inn.say(tom, "Have you a room?");
+    inn.run_to_rest();
+    let prompt = inn.prompts(Stage::Candidates).pop().unwrap();
+    let unread = prompt.strip_prefix(warmed.trim_end_matches('"')).unwrap();
+    assert!(unread.starts_with(" room?"), "{unread}");
+}
+
+#[test]
 fn old_turns_are_summarised_whatever_the_context_holds() {
     for context in [usize::MAX, 700] {
         let mut inn = Inn::new(200);

@@ -311,6 +311,39 @@ fn ground_is_given_a_step_at_a_time_and_by_how_eager_the_partner_seems() {
 }
 
 #[test]
+fn the_same_offer_is_taken_unless_the_partner_seems_eager() {
+    for (stance, offers) in [("walking", 1), ("steady", 1), ("eager", 3)] {
+        let mut shop = Shop::new(&[ROOM]);
+        let mara = shop.mara;
+        (shop.world_mut().entity_mut(mara)).insert(Reasoning::from(Thinking::Quick));
+        shop.model.fill_in("stance", stance);
+        shop.hear("How much?", "ask_price", "none");
+        let taken = (1..5).find(|_| shop.hear("Nine?", "offer", "9").deal.is_some());
+        assert_eq!(taken, Some(offers), "{stance}");
+    }
+}
+
+#[test]
+fn a_partners_manner_moves_trust_and_their_fear_is_spoken_to() {
+    let [kind, plain, rude, afraid] = ["kind", "plain", "rude", "afraid"].map(|manner| {
+        let mut inn = Inn::new(9);
+        inn.agent("Mara", Reasoning::from(Thinking::Quick));
+        let tom = inn.player("Tom");
+        inn.model.fill_in("manner", manner);
+        inn.say(
+            tom,
+            Line::new("All is well.").with_weights(Emotion::Fear.into()),
+        );
+        inn.run_to_rest();
+        assert!(inn.prompts(Stage::Reading)[0].contains("well.\" (shows fear)"));
+        let is_told = inn.prompts(Stage::Candidates)[0].contains("Tom is frightened");
+        (inn.turns()[1].relationship.unwrap().trust, is_told)
+    });
+    assert!(kind.0 > plain.0 && plain.0 > rude.0);
+    assert_eq!((plain.1, afraid.1), (false, true));
+}
+
+#[test]
 fn a_haggle_goes_alike_in_any_language() {
     for [(ask, quote), (low, counters), (bid, agrees)] in [
         [

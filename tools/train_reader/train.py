@@ -30,7 +30,7 @@ FIELDS = ["move", "stance", "manner"]
 HELD_OUT = {"racing", "horror"}
 # These were chosen on other genres.
 DIRECTIONS = 1200
-WHITENING = 0.5
+WHITENING = 0.7
 DECAY = 1e-3
 STEPS = 400
 MOMENTUM = 0.95

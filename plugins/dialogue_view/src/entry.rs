@@ -3,7 +3,7 @@ use bevy::{
     prelude::*,
     text::{EditableText, TextCursorStyle},
 };
-use bevy_resonant_minds::prelude::*;
+use bevy_resonant_minds::{Typing, prelude::*};
 
 use crate::{DialogueKeys, DialogueStyle, Showing, panel_node};
 
@@ -46,6 +46,21 @@ pub(crate) fn field(player: Entity, name: &str, style: &DialogueStyle) -> impl B
             style.label("Enter", 13., style.faint),
         ],
     )
+}
+
+/// Passes on whole words alone, so that the model is not woken by every key.
+pub(crate) fn share(
+    mut commands: Commands,
+    entries: Query<(&Entry, &EditableText), Changed<EditableText>>,
+    shared: Query<&Typing>,
+) {
+    for (&Entry(player), text) in entries {
+        let typed = text.value().to_string();
+        let words = typed.rsplit_once(' ').map_or("", |it| it.0.trim());
+        if shared.get(player).map_or("", |it| it.as_str()) != words {
+            commands.entity(player).try_insert(Typing(words.into()));
+        }
+    }
 }
 
 pub(crate) fn skip(

@@ -50,6 +50,7 @@ impl Plugin for DialogueViewPlugin {
                         history::show,
                         entry::skip,
                         entry::submit,
+                        entry::share,
                     )
                         .chain()
                         .after(ResonantMindsSystems::Express),

@@ -11,19 +11,17 @@ impl Reasoner {
     /// Has the model read all of the next turn's prompts that is known already. Gives false if they
     /// have outgrown its context, so that it is time to [`summarise`](Self::summarise).
     pub async fn warm_up(&self, view: &View) -> Result<bool, Error> {
+        let estimate = (view.estimate.clone()).filter(|_| self.thinking == Thinking::Quick);
+        let mut view = view.clone();
+        view.history.infer(estimate.clone(), true);
+        let view = &view;
         let mut calls = vec![self.call(Stage::Candidates, view, Log::Private, MOST_LINES)?];
-        if let (Thinking::Quick, Some(estimate)) = (self.thinking, &view.estimate) {
-            let estimate = view.inferred(&self.prompts, estimate, true)?;
+        if let Some(estimate) = estimate.filter(|_| !view.is_answering()) {
+            let estimate = view.inferred(&self.prompts, &estimate, true)?;
             calls[0].prompt.push(Author::User, estimate);
         }
         if self.thinking != Thinking::Plain {
             calls.push(self.call(Stage::TheoryOfMind, view, Log::Public, MOST_LINES)?);
-        }
-        for call in calls {
-            match self.model.warm(call).await {
-                Err(error) if error.kind() == ErrorKind::ContextFull => return Ok(false),
-                outcome => outcome?,
-            }
         }
         if self.reads(view) {
             // Where its examples do not fit, a line is read without them.
@@ -32,6 +30,12 @@ impl Reasoner {
                 .prompts
                 .render("reading.request", &view.reading_context())?;
             self.model.warm(call).await.ok();
+        }
+        for call in calls {
+            match self.model.warm(call).await {
+                Err(error) if error.kind() == ErrorKind::ContextFull => return Ok(false),
+                outcome => outcome?,
+            }
         }
         if view.has_stakes() {
             self.model

@@ -1,7 +1,12 @@
-use serde_json::Value;
-use text2num::{get_interpreter_for, replace_numbers_in_text};
+use std::sync::LazyLock;
 
-const LANGUAGES: [&str; 7] = ["en", "de", "es", "fr", "it", "nl", "pt"];
+use serde_json::Value;
+use text2num::{Language, get_interpreter_for, replace_numbers_in_text};
+
+static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
+    let codes = ["en", "de", "es", "fr", "it", "nl", "pt"];
+    codes.into_iter().filter_map(get_interpreter_for).collect()
+});
 const HAN_DIGITS: &str = "〇一二三四五六七八九";
 const HAN_POWERS: &str = "十百千万";
 
@@ -16,9 +21,8 @@ pub fn numbers(text: &str) -> Vec<f64> {
     let mut found = Vec::from_iter(in_digits(&text).map(|it| it.0));
 
     let worded = text.replace(|c: char| c.is_ascii_digit(), ";");
-    let languages = LANGUAGES.into_iter().filter_map(get_interpreter_for);
     let mut spelled = Vec::from_iter(in_han(&worded));
-    for digits in languages.map(|it| replace_numbers_in_text(&worded, &it, 0.)) {
+    for digits in (LANGUAGES.iter()).map(|it| replace_numbers_in_text(&worded, it, 0.)) {
         // An ordinal has its ending, as in "2nd".
         let cardinals = in_digits(&digits).filter(|it| !it.1.starts_with(char::is_alphabetic));
         spelled.extend(cardinals.map(|it| it.0));
