@@ -9,7 +9,8 @@ use std::{
         Arc,
         atomic::{AtomicU64, Ordering},
     },
-    time::Duration,
+    thread,
+    time::{Duration, Instant},
 };
 
 use bevy::prelude::*;
@@ -23,6 +24,8 @@ use tokio::{
 
 /// How long quitting waits for model calls, which cannot be killed.
 const SHUTDOWN_GRACE: Duration = Duration::from_millis(500);
+/// How long it waits for a model to load. A native library crashes if the process ends under it.
+const LOADING_GRACE: Duration = Duration::from_secs(20);
 
 #[derive(Resource)]
 pub(crate) struct Bridge {
@@ -31,6 +34,8 @@ pub(crate) struct Bridge {
     started: AtomicU64,
     ended: Arc<AtomicU64>,
     turnstile: Option<Arc<Mutex<()>>>,
+    /// Each piece of detached work holds a clone.
+    detached: Arc<()>,
 }
 
 impl Bridge {
@@ -63,9 +68,13 @@ impl Bridge {
         self.spawn(|outbox| async move { work.await.map(|value| outbox.send(value)) })
     }
 
-    /// Runs blocking work that nothing waits for.
+    /// Runs blocking work that nothing but quitting waits for.
     pub fn detach(&self, work: impl FnOnce() + Send + 'static) {
-        self.runtime().spawn_blocking(work);
+        let token = self.detached.clone();
+        self.runtime().spawn_blocking(move || {
+            work();
+            drop(token);
+        });
     }
 
     /// Makes [`Bridge::turnstile`] let one job through at a time.
@@ -116,6 +125,7 @@ impl Default for Bridge {
             started: default(),
             ended: default(),
             turnstile: None,
+            detached: default(),
         }
     }
 }
@@ -124,6 +134,13 @@ impl Drop for Bridge {
     fn drop(&mut self) {
         if let Some(runtime) = self.runtime.take() {
             runtime.shutdown_timeout(SHUTDOWN_GRACE);
+        }
+        // A download may take minutes, and is safe to abandon.
+        let is_loading =
+            || Arc::strong_count(&self.detached) > 1 && !resonant_store::is_installing();
+        let started = Instant::now();
+        while is_loading() && started.elapsed() < LOADING_GRACE {
+            thread::sleep(Duration::from_millis(5));
         }
     }
 }
@@ -214,5 +231,23 @@ impl<T> Drop for Ending<T> {
             self.sender.send(Err(error)).ok();
         }
         self.ended.fetch_add(1, Ordering::SeqCst);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quitting_waits_for_a_model_that_is_loading() {
+        let (bridge, (sender, steps)) = (Bridge::default(), crossbeam_channel::unbounded());
+        bridge.detach(move || {
+            sender.send("begun").unwrap();
+            thread::sleep(SHUTDOWN_GRACE * 2);
+            sender.send("loaded").unwrap();
+        });
+        assert_eq!(steps.recv(), Ok("begun"));
+        drop(bridge);
+        assert_eq!(steps.try_recv(), Ok("loaded"));
     }
 }

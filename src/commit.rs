@@ -61,9 +61,7 @@ pub(crate) fn commit(
         let (speaker, line) = (turn.speaker, proposal.line.clone());
         if let Ok((mut memory, mut feelings)) = minds.get_mut(speaker) {
             memory.perform(proposal);
-            if let Some(felt) = playback.felt() {
-                feelings.absorb(felt, proposal);
-            }
+            feelings.absorb(playback.felt(), proposal);
         }
         let (mut overheard, forethought) = ahead.get_mut(entity).unwrap_or_default();
         let utterance = playback.utterance(speaker, identity, &line);

@@ -149,13 +149,15 @@ impl Feelings {
     }
 
     /// Takes in what it felt as it answered, and how the partner came across.
-    pub(crate) fn absorb(&mut self, felt: EmotionWeights, answer: &Proposal) {
-        self.mood = self.mood.mix(felt, MOOD_SWING);
+    pub(crate) fn absorb(&mut self, felt: Option<EmotionWeights>, answer: &Proposal) {
+        self.mood = felt.map_or(self.mood, |felt| self.mood.mix(felt, MOOD_SWING));
         let Some(other) = answer.line.addressee.clone() else {
             return;
         };
         let relationship = self.relationships.entry(other).or_default();
-        relationship.absorb(felt);
+        if let Some(felt) = felt {
+            relationship.absorb(felt);
+        }
         match answer.reading.as_ref().and_then(|it| it.manner) {
             Some(Manner::Kind) => relationship.shift(1., 1.),
             Some(Manner::Rude) => relationship.shift(-0.5, -1.),

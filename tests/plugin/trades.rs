@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_resonant_minds::{
     TurnRecord,
-    mind::{DirectionKind::*, Move, Reading, Stage},
+    mind::{DirectionKind::*, MemberId, Move, Reading, Stage},
     prelude::*,
 };
 use serde_json::json;
@@ -327,7 +327,7 @@ fn the_same_offer_is_taken_unless_the_partner_seems_eager() {
 fn a_partners_manner_moves_trust_and_their_fear_is_spoken_to() {
     let [kind, plain, rude, afraid] = ["kind", "plain", "rude", "afraid"].map(|manner| {
         let mut inn = Inn::new(9);
-        inn.agent("Mara", Reasoning::from(Thinking::Quick));
+        let mara = inn.agent("Mara", Reasoning::from(Thinking::Quick));
         let tom = inn.player("Tom");
         inn.model.fill_in("manner", manner);
         inn.say(
@@ -337,7 +337,8 @@ fn a_partners_manner_moves_trust_and_their_fear_is_spoken_to() {
         inn.run_to_rest();
         assert!(inn.prompts(Stage::Reading)[0].contains("well.\" (shows fear)"));
         let is_told = inn.prompts(Stage::Candidates)[0].contains("Tom is frightened");
-        (inn.turns()[1].relationship.unwrap().trust, is_told)
+        let feelings = inn.get::<Feelings>(mara).unwrap();
+        (feelings.toward(&MemberId::new("Tom")).trust, is_told)
     });
     assert!(kind.0 > plain.0 && plain.0 > rude.0);
     assert_eq!((plain.1, afraid.1), (false, true));

@@ -19,5 +19,5 @@ pub use host::is_local_host;
 #[cfg(feature = "onnx")]
 pub use onnx::protobuf_field;
 pub use program::windowless;
-pub use progress::{InstallStep, Progress};
+pub use progress::{InstallStep, Progress, is_installing};
 pub use store::Store;

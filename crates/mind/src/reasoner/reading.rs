@@ -117,7 +117,8 @@ impl Reasoner {
             index.map_or(&[][..], |index| &odds[index])
         };
 
-        let mut reading = interpret(of("move"), of("price"), &numbers);
+        let has_digits = heard.speech.contains(|it: char| it.is_ascii_digit());
+        let mut reading = interpret(of("move"), of("price"), &numbers, has_digits);
         reading.ware = haggles.get(likeliest(of("ware"))).map(|it| it.ware.clone());
         reading.stance = clearest(of("stance")).map(|it| STANCES[it].1);
         reading.manner = clearest(of("manner")).map(|it| MANNERS[it].1);
@@ -144,7 +145,7 @@ fn clearest(odds: &[f32]) -> Option<usize> {
 }
 
 /// `prices` has the odds of none, and then of each of `numbers`.
-fn interpret(moves: &[f32], prices: &[f32], numbers: &[f64]) -> Reading {
+fn interpret(moves: &[f32], prices: &[f32], numbers: &[f64], has_digits: bool) -> Reading {
     let odds = |kind| {
         MOVES
             .iter()
@@ -157,16 +158,30 @@ fn interpret(moves: &[f32], prices: &[f32], numbers: &[f64]) -> Reading {
     }
     let mut reading = Reading::from(kind);
     reading.certainty = odds(kind);
-    // An offer has a price, so only which number it is can be in doubt.
+    // An offer has a price, so only which number it is can be in doubt. But a word may be no number at
+    // all: "once" is 11 in Spanish.
     let first = usize::from(kind == Move::Offer).min(prices.len());
-    let (index, total) = (
-        first + likeliest(&prices[first..]),
-        prices[first..].iter().sum::<f32>(),
-    );
-    if matches!(kind, Move::Offer | Move::Accept) && index > 0 && total > 0. {
+    let index = first + likeliest(&prices[first..]);
+    let total: f32 = prices[if has_digits { first } else { 0 }..].iter().sum();
+    if matches!(kind, Move::Offer | Move::Accept)
+        && index > 0
+        && prices.get(index).is_some_and(|&it| it > 0.)
+    {
         reading.price = Some(numbers[index - 1]);
         // With a price, the two moves say the same.
         reading.certainty = (odds(Move::Offer) + odds(Move::Accept)).min(prices[index] / total);
     }
     reading
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_offer_in_words_is_unsure_if_they_may_be_no_number() {
+        let moves = MOVES.map(|it| f32::from(it.1 == Move::Offer));
+        let [digits, words] = [true, false].map(|it| interpret(&moves, &[0.6, 0.4], &[11.], it));
+        assert!(digits.certainty >= Reading::SURE && words.certainty < Reading::SURE);
+    }
 }

@@ -99,7 +99,7 @@ mod tests {
     fn numbers_are_read_as_people_write_them() {
         for (text, read) in [
             ("Eight, nine or $10.50?", &[10.5, 8., 9.][..]),
-            ("Twenty-five for the one room, the second.", &[25.]),
+            ("Twenty-five for the one room, the fourth.", &[25.]),
             (
                 "Two thousand three hundred and six. 1,200g!",
                 &[1200., 2306.],

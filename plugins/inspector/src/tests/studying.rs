@@ -34,9 +34,9 @@ fn a_turn_shows_its_reasons_and_its_exact_prompts() {
         assert!(studio.shows(text), "{text}");
     }
     studio.click("Prompts");
-    studio.click("1. Theory of Mind");
+    studio.click("2. Theory of Mind");
     assert!(studio.shows("A room, please.") && studio.shows("Asked for"));
-    studio.click("2. Candidates");
+    studio.click("3. Candidates");
     assert!(studio.shows("innkeeper"));
     studio.click("Feelings");
     assert!(studio.shows("Toward Stranger"));
