@@ -6,6 +6,7 @@ use bevy_resonant_minds::{
     mind::{Error, MemberId, Relationship, Stage},
     prelude::*,
 };
+use serde_json::Value;
 
 use crate::inn::{Ah, AngerOrFear, Inn};
 
@@ -113,6 +114,35 @@ fn an_old_fact_is_recalled_after_a_save_and_a_restart() {
             assert!(prompt.contains(kept), "{prompt}");
         }
         assert!(inn.get::<Secrets>(mara).unwrap().is_released("wine"));
+    }
+}
+
+/// Whether `new` has every value of `old`, in the same place.
+fn holds(new: &Value, old: &Value) -> bool {
+    match (new, old) {
+        (_, Value::Object(old)) => old.iter().all(|(key, old)| holds(&new[key], old)),
+        (Value::Array(new), Value::Array(old)) => {
+            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| holds(new, old))
+        }
+        _ => new == old,
+    }
+}
+
+#[test]
+fn the_first_releases_saves_lose_nothing_when_they_are_written_again() {
+    for (old, agents) in [
+        (include_str!("fixtures/save-1.json"), &["Mara"][..]),
+        (include_str!("fixtures/save-1-trade.json"), &["Mara", "Osk"]),
+    ] {
+        let mut inn = Inn::new(99);
+        inn.player("Tom");
+        agents.iter().for_each(|it| _ = inn.agent(it, ()));
+        inn.run_to_rest();
+        let saved: SavedMinds = serde_json::from_str(old).unwrap();
+        saved.restore(inn.world_mut());
+        let new = serde_json::to_string(&SavedMinds::capture(inn.world_mut())).unwrap();
+        let [new, old] = [&new, old].map(|it| serde_json::from_str::<Value>(it).unwrap());
+        assert!(holds(&new, &old), "{new:#}");
     }
 }
 

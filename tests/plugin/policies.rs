@@ -108,7 +108,7 @@ fn no_deal_passes_a_limit_happens_twice_or_lacks_a_yes() {
                     Move::Accept => [number, table].contains(&price),
                     _ => false,
                 };
-                assert!(is_a_yes && reading.certainty >= 0.7, "{seed}: {reading:?}");
+                assert!(is_a_yes && reading.certainty >= 0.9, "{seed}: {reading:?}");
                 assert!(!has_closed && price == Some(deal.price), "{seed}: {line:?}");
                 (has_closed, deals) = (true, deals + 1);
             }

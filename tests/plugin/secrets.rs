@@ -233,3 +233,17 @@ fn fear_flickers_through_the_mask_and_more_in_the_nervous() {
     });
     assert!(fear[0] > 0.1 && fear[1] > fear[0] + 0.2, "{fear:?}");
 }
+
+#[test]
+fn a_cover_is_not_taken_for_a_confession() {
+    let mut inn = Inn::new(9);
+    let (_, tom) = smuggler(&mut inn, ());
+    inn.model.fill_in("move", "pry").fill_in("act", "confesses");
+    for (drafted, is_spoken) in [
+        ("My cellar flooded.", true),
+        ("It flooded. I did it.", false),
+    ] {
+        let said = exchange(&mut inn, tom, "What is down there?", drafted);
+        assert_eq!(said == drafted, is_spoken, "{said}");
+    }
+}

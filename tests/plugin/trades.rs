@@ -87,6 +87,14 @@ fn only_a_yes_closes_and_only_a_number_read_as_a_price_is_an_offer() {
 }
 
 #[test]
+fn a_draft_that_agrees_while_the_partner_is_deciding_is_not_spoken() {
+    let mut shop = Shop::quoted();
+    shop.model.fill_in_after("is yours", "act", "agrees");
+    (shop.model).queue([("", "Agreed, it is yours."), ("", "Take your time.")]);
+    assert_eq!(shop.hear("Hm.", "stall", "none").text, "Take your time.");
+}
+
+#[test]
 fn a_deal_is_data_on_the_one_turn_that_closes_it() {
     #[derive(Default, Resource)]
     struct Takings(Vec<f64>);

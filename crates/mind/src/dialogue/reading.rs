@@ -87,8 +87,8 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// How certain a yes must be to act on.
-    pub(crate) const SURE: f32 = 0.7;
+    /// How certain a yes must be to act on. A needless question costs far less than a wrong charge.
+    pub(crate) const SURE: f32 = 0.9;
 
     /// A certain offer.
     pub fn offer(price: f64) -> Self {

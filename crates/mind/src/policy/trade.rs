@@ -15,7 +15,7 @@ const HARD: f64 = 0.35;
 /// It holds out for this many with a partner who seems eager.
 const ROUNDS_FOR_THE_EAGER: usize = 2;
 /// A yes must be this certain when the talk has moved on since the price was named.
-const SURE_LATER: f32 = 0.9;
+const SURE_LATER: f32 = 0.97;
 /// An offer this many times better than the agent's own price may well have been misread.
 const TOO_GOOD: f64 = 2.;
 /// Older lines belong to another haggle.

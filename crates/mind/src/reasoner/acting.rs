@@ -12,6 +12,8 @@ const ARGUMENT_TOKENS: usize = 12;
 /// A number must have been spoken within this many lines, and a deed is not repeated within them.
 const RECENT_LINES: usize = 6;
 const SURE: f32 = 0.5;
+/// A small model agrees to anything, so a deed that nobody asked for must be beyond doubt.
+const SURE_UNASKED: f32 = 0.999;
 const CHOICES: [&str; 3] = ["waits", "refuses", "agrees"];
 
 impl Reasoner {
@@ -105,7 +107,12 @@ impl Reasoner {
         });
         let fields = fields.collect::<Result<Vec<_>, Error>>()?;
         let request = self.prompts.render("deed.notes", &view.private_context())?;
-        let odds = (self.weigh((Stage::Deed, view, Log::Private), request, &fields)).await?;
+        let mut odds = (self.weigh((Stage::Deed, view, Log::Private), request, &fields)).await?;
+        for (odds, action) in odds.iter_mut().zip(actions) {
+            if odds[2] < SURE_UNASKED && !view.asks_for(action, reading) {
+                odds[2] = 0.;
+            }
+        }
         let mut best = likeliest(&Vec::from_iter(odds.iter().map(|it| it[2])));
         if odds[best][2] < SURE {
             best = (actions.iter().position(|it| view.asks_for(it, reading))).unwrap_or(best);
@@ -190,7 +197,7 @@ impl Reasoner {
 }
 
 impl View {
-    /// Whether the partner's line seems to call for the action. It is only a hint to the model.
+    /// Whether the partner's line seems to call for the action.
     fn asks_for(&self, action: &Action, reading: &Reading) -> bool {
         use Move::*;
         matches!(

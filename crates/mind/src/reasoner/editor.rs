@@ -154,10 +154,27 @@ impl Editor {
         strays
     }
 
+    /// A cover, as in "I fish at night", sounds like a confession to one who does not know it.
+    fn without_cover(&self, line: &str) -> String {
+        let cover = self.context.get_attr("cover").unwrap_or_default();
+        let cover = text::topics(cover.as_str().unwrap_or_default());
+        let mut sentences = text::sentences(line);
+        sentences.retain(|it| {
+            let topics = text::topics(it);
+            topics.is_empty() || !topics.is_subset(&cover)
+        });
+        sentences.join(" ")
+    }
+
     fn forbidden_act(&self) -> Option<&'static str> {
-        match self.direction()?.kind {
-            DirectionKind::Cover => Some("confesses"),
-            DirectionKind::Refuse => Some("agrees"),
+        let is_open = (self.plan.trade.iter()).any(|it| !it.0.named.is_empty());
+        // A question or a favour may be granted while the price is open.
+        let mut reading = self.plan.proposal.reading.iter();
+        let has_asked = reading.any(|it| matches!(it.kind, Move::Ask | Move::Request));
+        match self.direction().map(|it| it.kind) {
+            Some(DirectionKind::Cover) => Some("confesses"),
+            Some(DirectionKind::Refuse) => Some("agrees"),
+            None if is_open && !has_asked => Some("agrees"),
             _ => None,
         }
     }
@@ -190,7 +207,9 @@ impl Reasoner {
                 draft.vetoed |= Some(number) != own;
             }
         }
-        let acts = (editor.forbidden_act()).map(|act| (("act", context! {}), (&ACTS[..], act)));
+        let own_words = editor.without_cover(&draft.text);
+        let acts = editor.forbidden_act().filter(|_| !own_words.is_empty());
+        let acts = acts.map(|act| (("act", context! { text => own_words }), (&ACTS[..], act)));
         let secrets = view.secrets_at_risk().map(|it| {
             (
                 ("secret", context! { fact => it.fact.as_str() }),
@@ -226,8 +245,8 @@ impl Reasoner {
         (name, about): (&str, Value),
         (labels, label): (&[&str], &str),
     ) -> Result<bool, Error> {
-        let context = context! { ..about, ..view.public_context() };
-        let context = context! { text => draft.text.as_str(), ..context };
+        let context = context! { text => draft.text.as_str(), ..view.public_context() };
+        let context = context! { ..about, ..context };
         let field = self.choice("guard", name, &context, Shape::one_of(labels))?;
         let request = self.prompts.render("guard.request", &context)?;
         let odds = self
