@@ -91,7 +91,7 @@ fn a_draft_that_agrees_while_the_partner_is_deciding_is_not_spoken() {
     let mut shop = Shop::quoted();
     shop.model.fill_in_after("is yours", "act", "agrees");
     (shop.model).queue([("", "Agreed, it is yours."), ("", "Take your time.")]);
-    assert_eq!(shop.hear("Hm.", "stall", "none").text, "Take your time.");
+    assert_eq!(shop.hear("Hm.", "tell", "none").text, "Take your time.");
 }
 
 #[test]

@@ -168,9 +168,10 @@ impl Editor {
 
     fn forbidden_act(&self) -> Option<&'static str> {
         let is_open = (self.plan.trade.iter()).any(|it| !it.0.named.is_empty());
-        // A question or a favour may be granted while the price is open.
+        // An answer, a favour or more time may be granted while the price is open.
         let mut reading = self.plan.proposal.reading.iter();
-        let has_asked = reading.any(|it| matches!(it.kind, Move::Ask | Move::Request));
+        let has_asked =
+            reading.any(|it| matches!(it.kind, Move::Ask | Move::Request | Move::Stall));
         match self.direction().map(|it| it.kind) {
             Some(DirectionKind::Cover) => Some("confesses"),
             Some(DirectionKind::Refuse) => Some("agrees"),
