@@ -42,6 +42,9 @@ struct Options {
     /// An OpenAI-compatible server, such as http://localhost:11434/v1
     #[arg(long)]
     server: Option<String>,
+    /// The environment variable with that server's key [default: OPENAI_API_KEY, for OpenAI alone]
+    #[arg(long)]
+    key_variable: Option<String>,
     /// A TOML file that names services for speech, perception and video
     #[arg(long, value_parser = |path: &str| Services::read(path))]
     services: Option<Services>,
@@ -58,7 +61,11 @@ struct Options {
 
 fn main() -> AppExit {
     let options = Options::parse();
-    let language = ModelChoice::from_flags(options.model.as_deref(), options.server.as_deref());
+    let language = ModelChoice::from_flags(
+        options.model.as_deref(),
+        options.server.as_deref(),
+        options.key_variable.as_deref(),
+    );
     let services = options.services.clone().unwrap_or_default();
     let models = Models::default()
         .with_language(language)

@@ -16,14 +16,17 @@ pub enum ModelChoice {
 }
 
 impl ModelChoice {
-    /// The choice that a `--model` and a `--server` flag describe. That server gets the key in
-    /// `OPENAI_API_KEY`, unless it would cross the internet unencrypted.
+    /// The choice that the flags `--model`, `--server` and `--key-variable` describe.
     #[doc(hidden)]
-    pub fn from_flags(model: Option<&str>, server: Option<&str>) -> Self {
+    pub fn from_flags(
+        model: Option<&str>,
+        server: Option<&str>,
+        key_variable: Option<&str>,
+    ) -> Self {
         match server {
             // A server that holds one model ignores the name.
             Some(url) => Self::Server(ServerModel {
-                is_users_choice: true,
+                key_variable: key_variable.map(String::from),
                 ..ServerModel::new(url, model.unwrap_or("default"))
             }),
             None => model.map(EmbeddedModel::new).unwrap_or_default().into(),

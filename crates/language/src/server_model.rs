@@ -21,8 +21,8 @@ pub struct ServerModel {
     /// The longest wait before the first retry, unless the server names one. It doubles each time.
     pub backoff: Duration,
     pub(crate) key: Option<String>,
-    /// Whether the person whose environment it is named this server.
-    pub(crate) is_users_choice: bool,
+    /// The environment variable that a user named for this server's key.
+    pub(crate) key_variable: Option<String>,
     pub(crate) headers: Vec<(String, String)>,
     pub(crate) fields: Map<String, Value>,
     /// For a million tokens read, cached and written.
@@ -44,7 +44,7 @@ impl ServerModel {
             retries: 3,
             backoff: Duration::from_millis(500),
             key: None,
-            is_users_choice: false,
+            key_variable: None,
             headers: Vec::new(),
             fields: Map::new(),
             prices: [0.; 3],

@@ -73,6 +73,9 @@ pub struct Eval {
     /// The judge's server [default: the agents']
     #[arg(long, value_name = "URL")]
     judge_server: Option<String>,
+    /// The environment variable with the key for --judge-server
+    #[arg(long, value_name = "NAME", requires = "judge_server")]
+    judge_key_variable: Option<String>,
     #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]

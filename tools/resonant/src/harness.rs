@@ -14,14 +14,21 @@ pub struct ModelOptions {
     /// A preset (default, large, quality, small, tiny), a GGUF file, hf:owner/repo/file.gguf, or a name on the server
     #[arg(long, global = true)]
     pub model: Option<String>,
-    /// An OpenAI-compatible server, such as http://localhost:11434/v1. The key is read from OPENAI_API_KEY
+    /// An OpenAI-compatible server, such as http://localhost:11434/v1
     #[arg(long, global = true, value_name = "URL")]
     pub server: Option<String>,
+    /// The environment variable with that server's key [default: OPENAI_API_KEY, for OpenAI alone]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub key_variable: Option<String>,
 }
 
 impl ModelOptions {
     pub fn choice(&self) -> ModelChoice {
-        ModelChoice::from_flags(self.model.as_deref(), self.server.as_deref())
+        ModelChoice::from_flags(
+            self.model.as_deref(),
+            self.server.as_deref(),
+            self.key_variable.as_deref(),
+        )
     }
 }
 

@@ -37,10 +37,8 @@ impl Endpoint {
         let base = base.trim_end_matches("/chat/completions");
         url.set_path(&format!("{base}/chat/completions"));
 
-        let ambient = || env::var("OPENAI_API_KEY").ok();
-        let key = (settings.key.clone())
-            .or_else(|| ambient().filter(|_| takes_ambient_key(&url, settings.is_users_choice)));
-        let key = key.as_deref().unwrap_or_default().trim();
+        let key = key_for(settings, &url, |name| env::var(name).ok())?;
+        let key = key.trim();
         let headers = headers(key, &settings.headers)?;
         let client = |idle_connections| {
             let mut builder = Client::builder()
@@ -116,39 +114,65 @@ fn secrets(key: &str, headers: &[(String, String)], url: &Url) -> Vec<String> {
     secrets
 }
 
-/// The environment's key goes only where its owner would expect: never across the internet in the
-/// clear, and never in place of the URL's own credentials.
-fn takes_ambient_key(url: &Url, is_users_choice: bool) -> bool {
-    (is_users_choice || url.host_str() == Some("api.openai.com"))
-        && (url.scheme() == "https" || url.host_str().is_some_and(is_local_host))
-        && !url.authority().contains('@')
+/// A key from the environment goes only to the server that it was named for, and never across the
+/// internet in the clear.
+fn key_for(
+    settings: &ServerModel,
+    url: &Url,
+    variable: impl Fn(&str) -> Option<String>,
+) -> Result<String, Error> {
+    let is_private = url.scheme() == "https" || url.host_str().is_some_and(is_local_host);
+    let key = match (&settings.key, &settings.key_variable) {
+        (Some(key), _) => Ok(key.clone()),
+        (_, Some(_)) if !is_private => Err("a key crosses the internet only over https"),
+        // The message leaves the name out, since people type the key itself there.
+        (_, Some(name)) => variable(name).ok_or("the variable named for the key is not set"),
+        _ if is_private && url.authority() == "api.openai.com" => {
+            Ok(variable("OPENAI_API_KEY").unwrap_or_default())
+        }
+        _ => Ok(String::new()),
+    };
+    key.map_err(|message| Error::new(ErrorKind::BadInput, message))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// Every variable holds its own name.
+    fn key(url: &str, key_variable: Option<&str>) -> Option<String> {
+        let mut settings = ServerModel::new(url, "m");
+        settings.key_variable = key_variable.map(String::from);
+        key_for(&settings, &url.parse().unwrap(), |name| Some(name.into())).ok()
+    }
+
     #[test]
-    fn the_environments_key_never_crosses_the_internet_unencrypted() {
-        for (url, takes) in [
-            ("https://api.example.com/v1", true),
-            ("http://localhost:8080/v1", true),
-            ("http://[::1]:8080/v1", true),
-            ("http://192.168.1.20:8000/v1", true),
-            ("http://api.example.com/v1", false),
-            ("http://203.0.113.7/v1", false),
-            ("https://me:password@api.example.com/v1", false),
+    fn openais_key_goes_to_openai_alone() {
+        let openai = key("https://api.openai.com/v1", None);
+        assert_eq!(openai.unwrap(), "OPENAI_API_KEY");
+        for url in [
+            "https://api.example.com/v1",
+            "https://api.openai.com.example.com/v1",
+            "https://api.openai.com@example.com/v1",
+            "https://me:password@api.openai.com/v1",
+            "http://api.openai.com/v1",
+            "http://localhost:8080/v1",
         ] {
-            assert_eq!(
-                takes_ambient_key(&url.parse().unwrap(), true),
-                takes,
-                "{url}"
-            );
-            assert!(!takes_ambient_key(&url.parse().unwrap(), false), "{url}");
+            assert_eq!(key(url, None).unwrap(), "", "{url}");
         }
-        assert!(takes_ambient_key(
-            &"https://api.openai.com/v1".parse().unwrap(),
-            false
-        ));
+    }
+
+    #[test]
+    fn a_named_key_never_crosses_the_internet_unencrypted() {
+        for (url, expected) in [
+            ("https://api.example.com/v1", Some("MINE")),
+            ("http://localhost:8080/v1", Some("MINE")),
+            ("http://[::1]:8080/v1", Some("MINE")),
+            ("http://192.168.1.20:8000/v1", Some("MINE")),
+            ("http://api.example.com/v1", None),
+            ("http://203.0.113.7/v1", None),
+        ] {
+            assert_eq!(key(url, Some("MINE")).as_deref(), expected, "{url}");
+        }
     }
 }

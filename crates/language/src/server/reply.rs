@@ -77,13 +77,8 @@ impl Reply {
                 }
                 pending.clear();
             }
-            if self.content.len() + self.reasoning.len() + self.refusal.len() > MAX_TEXT_BYTES
-                || pending.len() + plain.len() > MAX_LINE_BYTES
-            {
-                return Err(Fault::fatal(
-                    ErrorKind::ModelFailed,
-                    "the answer does not end",
-                ));
+            if pending.len() + plain.len() > MAX_LINE_BYTES {
+                return Err(endless());
             }
             if self.content.len() > length {
                 on_growth(&self.content);
@@ -116,6 +111,9 @@ impl Reply {
         let reasoning = ["reasoning_content", "reasoning"].map(|name| text(&message[name]));
         self.reasoning
             .extend(reasoning.into_iter().find(|it| !it.is_empty()));
+        if self.content.len() + self.reasoning.len() + self.refusal.len() > MAX_TEXT_BYTES {
+            return Err(endless());
+        }
         match choice["finish_reason"].as_str().unwrap_or_default() {
             "" => {}
             "error" | "abort" => return Err(Fault::broke_off()),
@@ -134,6 +132,10 @@ impl Reply {
             || !self.reasoning.trim().is_empty()
             || super::answer::has_tags(&self.content)
     }
+}
+
+fn endless() -> Fault {
+    Fault::fatal(ErrorKind::ModelFailed, "the answer does not end")
 }
 
 fn parse(body: &str) -> Value {

@@ -71,9 +71,14 @@ impl Lab {
         let (models, cache) = (Models::default(), Cache::open(&options.out)?);
         let load = |choice: &ModelChoice| Cached::load(choice, models.store(), cache.clone());
         let (prompts, agents) = (options.prompts.read()?, &options.model);
+        let (server, key_variable) = match options.judge_server {
+            Some(_) => (&options.judge_server, &options.judge_key_variable),
+            None => (&agents.server, &agents.key_variable),
+        };
         let judge = ModelChoice::from_flags(
             options.judge.as_deref().or(agents.model.as_deref()),
-            options.judge_server.as_deref().or(agents.server.as_deref()),
+            server.as_deref(),
+            key_variable.as_deref(),
         );
         let model = load(&agents.choice())?;
         let mut arms = Arm::value_variants().to_vec();
