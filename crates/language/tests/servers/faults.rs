@@ -20,6 +20,7 @@ async fn a_lasting_fault_is_typed_names_its_cause_and_is_not_retried() {
     let quota = json!({ "message": "pay up", "type": "insufficient_quota", "code": null });
     let credit = json!({ "error": { "code": 402, "message": "no credit" } });
     let vllm = json!({ "object": "error", "message": "This model's maximum context length is 8; lower max_tokens" });
+    let endless = |part: &str| json!({ "choices": [{ part: { "content": "x".repeat(300_000) } }] });
     for (response, kind, cause) in [
         (
             refusal(404, json!({ "message": "m is retired" })),
@@ -80,6 +81,16 @@ async fn a_lasting_fault_is_typed_names_its_cause_and_is_not_retried() {
         (stream(&[finish("content_filter")]), ModelFailed, "filter"),
         (
             response(200, "", "x".repeat(2 << 20)),
+            ModelFailed,
+            "does not end",
+        ),
+        (
+            stream(&[event(endless("delta"))]),
+            ModelFailed,
+            "does not end",
+        ),
+        (
+            response(200, "", endless("message")),
             ModelFailed,
             "does not end",
         ),

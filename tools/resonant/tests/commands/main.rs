@@ -1,6 +1,7 @@
 //! Each command, on the smallest real models.
 
 mod experiment;
+mod keys;
 mod serving;
 mod shipping;
 
