@@ -20,12 +20,21 @@ pub fn numbers(text: &str) -> Vec<f64> {
     let text = String::from_iter(text.chars().map(narrow)).to_lowercase();
     let mut found = Vec::from_iter(in_digits(&text).map(|it| it.0));
 
-    let worded = text.replace(|c: char| c.is_ascii_digit(), ";");
-    let mut spelled = Vec::from_iter(in_han(&worded));
-    for digits in (LANGUAGES.iter()).map(|it| replace_numbers_in_text(&worded, it, 0.)) {
+    let without_digits = |text: &str| text.replace(|c: char| c.is_ascii_digit(), ";");
+    let mut unread = without_digits(&text);
+    let mut spelled = Vec::from_iter(in_han(&unread));
+    // The language that reads most goes first, or French would find a 6 in "twenty six".
+    let mut languages = Vec::from_iter(LANGUAGES.iter());
+    languages.sort_by_cached_key(|&it| {
+        let left = replace_numbers_in_text(&unread, it, 0.);
+        left.matches(char::is_alphabetic).count()
+    });
+    for language in languages {
+        let digits = replace_numbers_in_text(&unread, language, 0.);
         // An ordinal has its ending, as in "2nd".
         let cardinals = in_digits(&digits).filter(|it| !it.1.starts_with(char::is_alphabetic));
         spelled.extend(cardinals.map(|it| it.0));
+        unread = without_digits(&digits);
     }
     found.extend(spelled.into_iter().filter(|&it| it != 1.));
     let firsts = (found.iter().enumerate()).filter(|(at, it)| !found[..*at].contains(it));
@@ -108,7 +117,9 @@ mod tests {
                 "7,50 or 1.200, 3,4,5 or 1.250,75",
                 &[7.5, 1.2, 1200., 3., 4., 5., 1250.75],
             ),
-            ("cinco, zwölf, quatorze", &[12., 5., 14.]),
+            ("cinco, zwölf, quatorze", &[5., 14., 12.]),
+            ("twenty six", &[26.]),
+            ("vingt six", &[26.]),
             ("銀貨５枚、二十五枚、一緒に", &[5., 25.]),
             ("infinity, nan", &[]),
         ] {
