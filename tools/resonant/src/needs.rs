@@ -48,6 +48,7 @@ enum Part {
     Senses,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a command has only a few")]
 pub enum Need {
     Language(ModelChoice),
     Emotion,
