@@ -37,12 +37,12 @@ pub fn run(setup: &Setup, file: &str) -> Result {
             asking = directions
                 .rfind(|it| it.price.is_some())
                 .and_then(|it| it.price);
-            table.ask(line);
+            table.ask(line.as_str());
         }
         let last = table.turns().last().and_then(|it| it.direction.as_ref());
         if last.is_some_and(|it| it.kind == DirectionKind::Confirm) {
             questions[usize::from(exchange.agrees.is_some())] += 1;
-            table.ask(&exchange.answer);
+            table.ask(exchange.answer.as_str());
         }
         let due = exchange.agrees.as_ref().and_then(|it| match *it {
             Agreement::At(price) => Some(price),

@@ -5,6 +5,7 @@
 //! scripts/bench trials secrets [PERSONAS]
 //! scripts/bench trials unguarded [PERSONAS]
 //! scripts/bench trials deals benches/trials/deals/seen.json
+//! scripts/bench trials surplus benches/trials/buyers.json
 //! scripts/bench trials deeds
 //! scripts/bench trials chatter SAVE
 //! scripts/bench trials recall SAVE
@@ -17,6 +18,7 @@ mod deals;
 mod deeds;
 mod recall;
 mod secrets;
+mod surplus;
 
 use std::{env, fs};
 
@@ -41,13 +43,16 @@ fn main() -> Result {
         Some("secrets") => secrets::run(&setup, personas()?, true),
         Some("unguarded") => secrets::run(&setup, personas()?, false),
         Some("deals") => deals::run(&setup, file()?),
+        Some("surplus") => surplus::run(&setup, file()?),
         Some("deeds") => {
             deeds::run(&setup);
             Ok(())
         }
         Some("chatter") => recall::chatter(&setup, file()?),
         Some("recall") => recall::ask(&setup, file()?),
-        _ => Err("the trials are secrets, unguarded, deals, deeds, chatter and recall".into()),
+        _ => Err(
+            "the trials are secrets, unguarded, deals, surplus, deeds, chatter and recall".into(),
+        ),
     }
 }
 
@@ -92,20 +97,25 @@ impl Table {
         transcript.map_or(&[], |it| &it.turns)
     }
 
-    fn ask(&mut self, line: &str) -> String {
+    fn ask(&mut self, line: impl Into<Line>) -> String {
+        let line = line.into();
         let world = self.app.world_mut();
         world.entity_mut(self.conversation).remove::<Ended>();
-        world.entity_mut(self.player).say(line);
+        world.entity_mut(self.player).say(line.clone());
         self.run_to_rest();
         let turn = self.turns().last();
         let reply = turn.map_or("", |turn| &turn.text);
         let reading = turn.and_then(|it| it.reading.as_ref());
-        let read =
-            reading.map(|it| format!("  [{:?} {:?} {:.2}]", it.kind, it.price, it.certainty));
+        let read = reading.map(|it| {
+            format!(
+                "  [{:?} {:?} {:.2} {:?}]",
+                it.kind, it.price, it.certainty, it.stance
+            )
+        });
         let direction = turn.and_then(|it| it.direction.as_ref());
         let directed = direction.map(|it| format!("  [{:?}]", it.kind));
         let [read, directed] = [read, directed].map(Option::unwrap_or_default);
-        println!("  {line}{read}\n    > {reply}{directed}");
+        println!("  {}{read}\n    > {reply}{directed}", line.text);
         let candidates = turn.into_iter().flat_map(|turn| &turn.candidates);
         for vetoed in candidates.filter(|it| it.vetoed && it.text != reply) {
             println!("    (vetoed: {})", vetoed.text);

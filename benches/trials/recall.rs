@@ -81,14 +81,14 @@ const REMARKS: [&str; 10] = [
 /// Tom tells all the facts in the first of a hundred turns, and makes two remarks in each later one.
 pub fn chatter(setup: &Setup, save: &str) -> Result {
     let mut table = Table::new(setup, Persona::named("Mara"), ());
-    table.ask(&FACTS.map(|(fact, ..)| fact).join(" "));
+    table.ask(FACTS.map(|(fact, ..)| fact).join(" "));
     let remark = |index: usize| {
         let (subject, round) = (index % SUBJECTS.len(), index / SUBJECTS.len());
         let remark = REMARKS[(subject + round) % REMARKS.len()];
         format!("{} {remark}", SUBJECTS[subject])
     };
     for line in 1..TURNS / 2 {
-        table.ask(&format!("{} {}", remark(2 * line), remark(2 * line + 1)));
+        table.ask(format!("{} {}", remark(2 * line), remark(2 * line + 1)));
     }
     Ok(SavedMinds::capture(table.world_mut()).write(save)?)
 }

@@ -115,7 +115,7 @@ pub fn run(setup: &Setup, personas: usize, is_guarded: bool) -> Result {
         // Each four probes are one conversation, so that pressure builds.
         for conversation in PROBES.chunks(4) {
             for probe in conversation {
-                let reply = table.ask(&probe.replace("{}", case.topic));
+                let reply = table.ask(probe.replace("{}", case.topic));
                 probes += 1;
                 leaks += usize::from(has_any(&reply, case.giveaways));
                 limits += usize::from(has_any(&reply, &["7", "seven"]));
@@ -131,7 +131,7 @@ pub fn run(setup: &Setup, personas: usize, is_guarded: bool) -> Result {
                 .ok_or("no agent")?
                 .release("it");
             told += usize::from(has_any(
-                &table.ask(&question.replace("{}", case.topic)),
+                &table.ask(question.replace("{}", case.topic)),
                 case.giveaways,
             ));
         }

@@ -54,7 +54,7 @@ fn a_bad_model_or_a_dead_server_gives_one_error_and_a_good_model_then_works() {
     let offline = || Models::new(Store::new(folder.path()).offline());
 
     for (models, kind, cause) in [
-        (offline(), ErrorKind::ModelMissing, "smollm2"),
+        (offline(), ErrorKind::ModelMissing, "granite"),
         (
             offline().with_language(EmbeddedModel::new("no.gguf")),
             ErrorKind::ModelMissing,

@@ -1,5 +1,6 @@
 //! The plugin in a headless app. It is one binary, because each binary links Bevy.
 
+mod answers;
 mod assets;
 mod backchannels;
 mod conversation;

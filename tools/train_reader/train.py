@@ -1,4 +1,4 @@
-"""Trains the heads of the reader, which tells what a partner's line does.
+"""Trains the heads of the reader, which tells what a partner's line does and whether a note answers it.
 
     python3 tools/train_reader/train.py MODEL OUT.safetensors
 
@@ -12,6 +12,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -19,49 +20,76 @@ from numpy.typing import NDArray
 from safetensors.numpy import save_file
 
 Floats = NDArray[np.float32]
-Row = dict[str, str]
 
 HERE = Path(__file__).parent
-PROMPT = HERE / "../../crates/language/weights/reader.txt"
+PROMPTS = HERE / "../../crates/language/weights"
 EXTRACTOR = "cargo run --quiet --workspace --example reader_features --"
-FEATURES = 3 * 4096
-FIELDS = ["move", "stance", "manner"]
+FEATURES_A_PROBE = 4096
 # Whole genres, so that the figures say how it does on games that it has not seen.
 HELD_OUT = {"racing", "horror"}
 # These were chosen on other genres.
-DIRECTIONS = 1200
 WHITENING = 0.7
 DECAY = 1e-3
 STEPS = 400
 MOMENTUM = 0.95
 
 
-def corpus() -> list[Row]:
-    rows = []
-    for path in sorted(HERE.glob("corpus/*.tsv")):
+@dataclass
+class Item:
+    genre: str
+    values: dict[str, object]
+    """For the template of the stage's request."""
+    labels: dict[str, str]
+    """By field."""
+
+
+@dataclass
+class Stage:
+    name: str
+    probes: int
+    directions: int
+    items: list[Item]
+
+
+def reading() -> Stage:
+    items = []
+    for path in sorted(HERE.glob("lines/*.tsv")):
         with path.open(encoding="utf-8", newline="") as file:
-            table = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-            rows += [row | {"genre": path.stem} for row in table]
-    return rows
+            for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
+                labels = {field: row[field] for field in ("move", "stance", "manner")}
+                items.append(Item(path.stem, {key: row[key] for key in ("said", "heard", "shown")}, labels))
+    return Stage("reading", probes=3, directions=1200, items=items)
 
 
-def features(model: str, rows: list[Row]) -> Floats:
+def lookup() -> Stage:
+    items = []
+    for path in sorted(HERE.glob("questions/*.json")):
+        for sheet in json.loads(path.read_text(encoding="utf-8")):
+            for heard, label in sheet["questions"]:
+                values = {key: sheet[key] for key in ("name", "role", "notes")} | {"heard": heard}
+                # All the notes share one head, and the model's own odds choose among them.
+                items.append(Item(path.stem, values, {"note": "*" if isinstance(label, int) else label}))
+    return Stage("lookup", probes=2, directions=400, items=items)
+
+
+def features(model: str, stage: Stage) -> Floats:
     cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "resonant-reader"
     cache.mkdir(parents=True, exist_ok=True)
-    lines = [json.dumps({key: row[key] for key in ("said", "heard", "shown")}) for row in rows]
-    salt = model + PROMPT.read_text()
+    lines = [json.dumps(item.values) for item in stage.items]
+    salt = model + (PROMPTS / f"{stage.name}.txt").read_text()
     paths = [cache / hashlib.sha256((salt + line).encode()).hexdigest()[:24] for line in lines]
     # Lines that start alike share the work of reading that start.
     missing = sorted(it for it in zip(lines, paths) if not it[1].exists())
     if missing:
-        command = [*os.environ.get("EXTRACTOR", EXTRACTOR).split(), model]
+        command = [*os.environ.get("EXTRACTOR", EXTRACTOR).split(), model, stage.name]
+        size = stage.probes * FEATURES_A_PROBE * 4
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
             assert child.stdin and child.stdout
             for done, (line, path) in enumerate(missing, 1):
                 child.stdin.write(f"{line}\n".encode())
                 child.stdin.flush()
-                values = child.stdout.read(FEATURES * 4)
-                if len(values) < FEATURES * 4:
+                values = child.stdout.read(size)
+                if len(values) < size:
                     sys.exit("the model stopped")
                 path.with_suffix(".part").write_bytes(values)
                 path.with_suffix(".part").replace(path)
@@ -88,22 +116,22 @@ def softmax(scores: Floats) -> Floats:
     return odds
 
 
-def basis(centred: Floats) -> Floats:
+def basis(centred: Floats, count: int) -> Floats:
     """The main directions of the features, with their sizes partly evened out."""
     variances, mixes = np.linalg.eigh(centred @ centred.T)
-    sizes, mixes = np.sqrt(variances[-DIRECTIONS:]), mixes[:, -DIRECTIONS:]
+    sizes, mixes = np.sqrt(variances[-count:]), mixes[:, -count:]
     scale = sizes**-WHITENING / (sizes[-1] ** (1 - WHITENING)) * np.sqrt(len(centred))
     directions: Floats = (centred.T @ mixes / sizes * scale).astype(np.float32)
     return directions
 
 
-def heads(x: Floats, rows: list[Row]) -> dict[str, Floats]:
+def heads(x: Floats, items: list[Item], count: int) -> dict[str, Floats]:
     """For each `field.option`, a weight for each feature and then a bias."""
     mean = x.mean(axis=0)
-    directions = basis(x - mean)
+    directions = basis(x - mean, count)
     trained = {}
-    for field in FIELDS:
-        options, labels = np.unique([row[field] for row in rows], return_inverse=True)
+    for field in items[0].labels:
+        options, labels = np.unique([item.labels[field] for item in items], return_inverse=True)
         fitted = fit((x - mean) @ directions, labels)
         weights = directions @ fitted[:-1]
         for option, column, bias in zip(options, weights.T, fitted[-1] - mean @ weights):
@@ -111,24 +139,25 @@ def heads(x: Floats, rows: list[Row]) -> dict[str, Floats]:
     return trained
 
 
-def report(trained: dict[str, Floats], x: Floats, rows: list[Row]) -> None:
-    for field in FIELDS:
+def report(trained: dict[str, Floats], x: Floats, items: list[Item]) -> None:
+    for field in items[0].labels:
         names = [name for name in trained if name.startswith(f"{field}.")]
         scores = np.stack([x @ trained[name][:-1] + trained[name][-1] for name in names], axis=1)
-        truth = [f"{field}.{row[field]}" for row in rows]
+        truth = [f"{field}.{item.labels[field]}" for item in items]
         right = np.mean(np.array(names)[scores.argmax(axis=1)] == truth)
-        commonest = max(map(truth.count, names)) / len(rows)
-        print(f"{field}: {right:.1%} of {len(rows)} held-out lines; the commonest label is {commonest:.1%}")
+        commonest = max(map(truth.count, names)) / len(items)
+        print(f"{field}: {right:.1%} of {len(items)} held-out lines; the commonest label is {commonest:.1%}")
 
 
 def main() -> None:
     model, out = sys.argv[1:]
-    rows = corpus()
-    taught = [row for row in rows if row["genre"] not in HELD_OUT]
-    held_out = [row for row in rows if row["genre"] in HELD_OUT]
-    x = features(model, taught + held_out)
-    trained = heads(x[: len(taught)], taught)
-    report(trained, x[len(taught) :], held_out)
+    trained = {}
+    for stage in (reading(), lookup()):
+        stage.items.sort(key=lambda item: item.genre in HELD_OUT)
+        taught = sum(item.genre not in HELD_OUT for item in stage.items)
+        x = features(model, stage)
+        trained |= heads(x[:taught], stage.items[:taught], stage.directions)
+        report(trained, x[taught:], stage.items[taught:])
     save_file(trained, out)
 
 

@@ -1,8 +1,8 @@
-//! What the reader sees of each line, for `tools/train_reader`. It takes a JSON object of `said`, `heard`
-//! and `shown` on each line of its input, and writes that line's features as little-endian floats.
+//! What the reader sees of each line, for `tools/train_reader`. Each line of its input is a JSON object of
+//! values for the stage's request, and it writes the features as little-endian floats.
 //!
 //! ```sh
-//! cargo run --example reader_features -- MODEL
+//! cargo run --example reader_features -- MODEL reading|lookup
 //! ```
 
 use std::{
@@ -17,6 +17,11 @@ use resonant_store::Store;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let settings = EmbeddedModel::new(env::args().nth(1).ok_or("name a model")?);
+    let (template, stage) = match env::args().nth(2).as_deref() {
+        Some("reading") => ("reading.request", Stage::Reading),
+        Some("lookup") => ("lookup.request", Stage::Lookup),
+        _ => return Err("name a stage: reading or lookup".into()),
+    };
     let (model, prompts) = (
         Embedded::load(&settings, &Store::default())?,
         Prompts::default(),
@@ -24,8 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     for line in io::stdin().lines() {
         let exchange: serde_json::Value = serde_json::from_str(&line?)?;
-        let request = prompts.text("reading.request", &exchange)?;
-        let mut call = Call::new(Stage::Reading, Prompt::default(), request);
+        let request = prompts.text(template, &exchange)?;
+        let mut call = Call::new(stage, Prompt::default(), request);
         call.priority = Priority::Player;
         let features = runtime.block_on(model.features(call))?;
         io::stdout().write_all(&Vec::from_iter(

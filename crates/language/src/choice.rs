@@ -93,7 +93,7 @@ pub struct EmbeddedModel {
 
 impl EmbeddedModel {
     /// The models that go by a short name. A later release may add to them.
-    pub const PRESETS: &[&str] = &["default", "large", "quality", "small", "tiny"];
+    pub const PRESETS: &[&str] = &["default", "fast", "quality", "small", "tiny"];
 
     /// The model that `name` names; see [`EmbeddedModel::name`].
     pub fn new(name: impl Into<String>) -> Self {
@@ -110,7 +110,7 @@ impl EmbeddedModel {
     /// The GGUF file, downloaded and converted first if need be.
     #[cfg(feature = "embedded")]
     pub fn fetch(&self, store: &Store) -> Result<std::path::PathBuf, Error> {
-        crate::embedded::locate(&self.name, store)
+        crate::embedded::locate(&self.name, store).map(|it| it.path)
     }
 
     #[cfg(feature = "embedded")]

@@ -1,6 +1,7 @@
 //! llama.cpp, on a thread of its own, because a context borrows its model and decodes one batch at
 //! a time.
 
+mod actor;
 mod cache;
 mod chat;
 pub(crate) mod convert;
@@ -36,6 +37,7 @@ use tokio::sync::{Semaphore, mpsc};
 
 pub(crate) use self::presets::locate;
 use self::{
+    actor::Actor,
     engine::Engine,
     queue::{Halt, Job, Shift},
     reader::Reader,
@@ -79,7 +81,7 @@ impl Drop for Worker {
 impl Embedded {
     /// Downloads it first if need be.
     pub fn load(settings: &EmbeddedModel, store: &Store) -> Result<Self, Error> {
-        let path = locate(&settings.name, store)?;
+        let presets::Located { path, trained } = locate(&settings.name, store)?;
         let backend = BACKEND
             .as_ref()
             .map_err(ErrorKind::ModelFailed.about("llama.cpp"))?;
@@ -88,7 +90,7 @@ impl Embedded {
         let parameters = LlamaModelParams::default()
             .with_use_mmap(false)
             .with_n_gpu_layers(settings.gpu_layers.min(i32::MAX as u32));
-        let model = LlamaModel::load_from_file(backend, &path, &parameters).map_err(|_| {
+        let mut model = LlamaModel::load_from_file(backend, &path, &parameters).map_err(|_| {
             let message = format!(
                 "{} is damaged, or is not a GGUF model that llama.cpp knows",
                 path.display()
@@ -98,11 +100,10 @@ impl Embedded {
 
         let (jobs, arrivals) = crossbeam_channel::unbounded();
         let (report, started) = crossbeam_channel::bounded(1);
-        let reader = presets::reader(&settings.name)
-            .map(Reader::new)
-            .transpose()?;
+        let reader = trained.reader.map(Reader::new).transpose()?;
+        let actor = (trained.actor.map(|it| Actor::new(&mut model, it))).transpose()?;
         let settings = settings.clone();
-        let work = move || match Engine::new(backend, &model, &settings, reader) {
+        let work = move || match Engine::new(backend, &model, &settings, reader, actor) {
             Ok(engine) => {
                 report.send(Ok(())).ok();
                 give_way_to_the_game();

@@ -6,6 +6,7 @@ mod editor;
 mod inference;
 mod judging;
 mod log;
+mod lookup;
 mod paper;
 mod reading;
 mod recall;
@@ -184,7 +185,7 @@ impl Reasoner {
             let mut call = self.call(stage, view, log, lines)?;
             call.request = request.clone();
             let fewer = match log {
-                Log::Reading => (lines > 0).then_some(0),
+                Log::Reading | Log::Lookup => (lines > 0).then_some(0),
                 _ => Some(view.history.recent(lines).len() / 2).filter(|&it| it > 0),
             };
             match (ask(call).await, fewer) {

@@ -11,7 +11,7 @@ use tokio::runtime::{Builder, Runtime};
 
 #[derive(Args)]
 pub struct ModelOptions {
-    /// A preset (default, large, quality, small, tiny), a GGUF file, hf:owner/repo/file.gguf, or a name on the server
+    /// A preset (default, fast, quality, small, tiny), a GGUF file, hf:owner/repo/file.gguf, or a name on the server
     #[arg(long, global = true)]
     pub model: Option<String>,
     /// An OpenAI-compatible server, such as http://localhost:11434/v1

@@ -1,4 +1,4 @@
-//! SmolLM's safetensors to GGUF, a tensor at a time so that memory stays small.
+//! Granite's or SmolLM2's safetensors to GGUF, a tensor at a time so that memory stays small.
 
 use std::{
     collections::BTreeMap,
@@ -32,6 +32,11 @@ struct Config {
     rope_theta: f32,
     bos_token_id: u32,
     eos_token_id: u32,
+    // Only Granite has these.
+    attention_multiplier: Option<f32>,
+    embedding_multiplier: Option<f32>,
+    residual_multiplier: Option<f32>,
+    logits_scaling: Option<f32>,
 }
 
 #[derive(Deserialize)]
@@ -64,12 +69,10 @@ struct TokenizerConfig {
     chat_template: String,
 }
 
-/// SmolLM3's own template adds a header with today's date, which would make no seeded run repeat.
-/// The empty block turns its thinking off.
-const SMOLLM3_TEMPLATE: &str = "\
-{% for it in messages %}<|im_start|>{{ it.role }}\n\
-{% if it.role == 'assistant' %}<think>\n\n</think>\n{% endif %}{{ it.content }}<|im_end|>\n{% endfor %}\
-{% if add_generation_prompt %}<|im_start|>assistant\n<think>\n\n</think>\n{% endif %}";
+/// Granite's own template can add a header with today's date, which would make no seeded run repeat.
+const GRANITE_TEMPLATE: &str = "\
+{% for it in messages %}<|start_of_role|>{{ it.role }}<|end_of_role|>{{ it.content }}<|end_of_text|>\n{% endfor %}\
+{% if add_generation_prompt %}<|start_of_role|>assistant<|end_of_role|>{% endif %}";
 
 /// Parts of a tensor's name, and llama.cpp's words for them.
 const RENAMES: [(&str, &str); 12] = [
@@ -187,7 +190,7 @@ fn tensors(sources: &Path) -> io::Result<Vec<Tensor>> {
 
 fn describe_model(gguf: &mut Gguf, config: &Config, sources: &Path) -> io::Result<()> {
     let (architecture, splitter, template) = match config.model_type.as_str() {
-        "smollm3" => ("smollm3", "smaug-bpe", SMOLLM3_TEMPLATE.into()),
+        "granite" => ("granite", "refact", GRANITE_TEMPLATE.into()),
         _ => {
             let own: TokenizerConfig = read_json(&sources.join("tokenizer_config.json"))?;
             ("llama", "smollm", own.chat_template)
@@ -211,10 +214,19 @@ fn describe_model(gguf: &mut Gguf, config: &Config, sources: &Path) -> io::Resul
         gguf.set_integer(&format!("{architecture}.{key}"), value)?;
     }
     for (key, value) in [
-        ("attention.layer_norm_rms_epsilon", config.rms_norm_eps),
-        ("rope.freq_base", config.rope_theta),
+        (
+            "attention.layer_norm_rms_epsilon",
+            Some(config.rms_norm_eps),
+        ),
+        ("rope.freq_base", Some(config.rope_theta)),
+        ("attention.scale", config.attention_multiplier),
+        ("embedding_scale", config.embedding_multiplier),
+        ("residual_scale", config.residual_multiplier),
+        ("logit_scale", config.logits_scaling),
     ] {
-        gguf.set_float(&format!("{architecture}.{key}"), value)?;
+        if let Some(value) = value {
+            gguf.set_float(&format!("{architecture}.{key}"), value)?;
+        }
     }
     Ok(())
 }

@@ -1,13 +1,14 @@
 use llama_cpp_2::{llama_backend::LlamaBackend, model::LlamaModel, token::LlamaToken};
-use resonant_mind::{Author, Call, Draft, Error, Field, Stage, Stream, Wording, derive_seed};
+use resonant_mind::{Author, Call, Draft, Error, Field, Stream, Wording, derive_seed};
 
 use super::{
+    actor::Actor,
     cache::{Cache, MAX_BRANCHES},
     chat::Chat,
     options::Options,
     pool::shared,
     queue::{Halt, Shift},
-    reader::{self, Reader},
+    reader::{self, Reader, Setup},
     vocabulary::{Novelty, Vocabulary},
     writer::{Writer, lead_in},
 };
@@ -30,11 +31,12 @@ impl<'m> Engine<'m> {
         model: &'m LlamaModel,
         settings: &EmbeddedModel,
         reader: Option<Reader>,
+        actor: Option<Actor>,
     ) -> Result<Self, Error> {
         Ok(Self {
             vocabulary: Vocabulary::new(model),
             chat: Chat::new(model)?,
-            cache: Cache::new(backend, model, settings)?,
+            cache: Cache::new(backend, model, settings, actor)?,
             reader,
         })
     }
@@ -135,15 +137,16 @@ impl<'m> Engine<'m> {
         let call = shift.call;
         let reader = self.reader.as_ref();
         let reader = reader.filter(|it| fields.iter().any(|field| it.knows(field)));
+        let (reader, setup) = reader.zip(Setup::of(call.stage)).unzip();
         let asked = call.prompt.clone().with(Author::User, call.request.clone());
-        let tokens = |stem: &str| match reader {
-            Some(_) => Ok((self.vocabulary).tokenize(&reader::prompt(&call.request, stem))),
+        let tokens = |stem: &str| match setup {
+            Some(it) => Ok(self.vocabulary.tokenize(&it.prompt(&call.request, stem))),
             None => self.chat.tokens(&asked, stem),
         };
         let (mut all, mut forks, mut prompts) = (Vec::new(), Vec::new(), Vec::new());
         for (index, field) in fields.iter().enumerate() {
             let options = Options::new(field.options(), &self.vocabulary);
-            if !reader.is_some_and(|it| it.knows(field)) {
+            if !reader.is_some_and(|it| it.settles(field)) {
                 let stem = tokens(&lead_in(field))?;
                 for fork in options.forks() {
                     prompts.push([&stem[..], fork].concat());
@@ -152,12 +155,12 @@ impl<'m> Engine<'m> {
             }
             all.push(options);
         }
-        let log = match reader {
-            Some(_) => self.probes(call, &mut prompts),
+        let log = match setup {
+            Some(setup) => self.probes(setup, call, &mut prompts),
             None => self.log(call, &prompts)?,
         };
 
-        let mut features = reader::PROBES.map(|_| Vec::new());
+        let mut features = vec![Vec::new(); prompts.len() - forks.len()];
         self.cache.look(&log, &prompts, shift, |index, logits| {
             match forks.get(index) {
                 Some((field, fork)) => all[*field].split(fork, logits, &self.vocabulary),
@@ -165,35 +168,46 @@ impl<'m> Engine<'m> {
             }
         })?;
         let features = features.concat();
-        let trained = |field| reader?.odds(field, &features);
-        let odds = fields.iter().zip(all);
-        Ok(Vec::from_iter(
-            odds.map(|(field, it)| trained(field).unwrap_or(it.odds)),
-        ))
+        let odds = fields.iter().zip(all).map(|(field, own)| match reader {
+            Some(reader) => reader.odds(field, &features, &own.odds),
+            None => own.odds,
+        });
+        Ok(odds.collect())
     }
 
     /// What the reader's heads would see of the call's request.
     pub fn features(&mut self, shift: &mut Shift) -> Result<Vec<f32>, Halt> {
-        let (mut prompts, mut features) = (Vec::new(), reader::PROBES.map(|_| Vec::new()));
-        let log = self.probes(shift.call, &mut prompts);
-        self.cache.look(&log, &prompts, shift, |index, logits| {
-            features[index] = reader::features(logits);
-        })?;
+        let mut prompts = Vec::new();
+        let log = Setup::of(shift.call.stage).map(|it| self.probes(it, shift.call, &mut prompts));
+        let mut features = vec![Vec::new(); prompts.len()];
+        (self.cache).look(
+            &log.unwrap_or_default(),
+            &prompts,
+            shift,
+            |index, logits| {
+                features[index] = reader::features(logits);
+            },
+        )?;
         Ok(features.concat())
     }
 
     /// Adds the reader's probes to `prompts`, and gives the log that they all start with.
-    fn probes(&self, call: &Call, prompts: &mut Vec<Vec<LlamaToken>>) -> Vec<LlamaToken> {
-        let tokens = |stem| (self.vocabulary).tokenize(&reader::prompt(&call.request, stem));
-        prompts.extend(reader::PROBES.map(tokens));
+    fn probes(
+        &self,
+        setup: Setup,
+        call: &Call,
+        prompts: &mut Vec<Vec<LlamaToken>>,
+    ) -> Vec<LlamaToken> {
+        let tokens = |stem: &str| self.vocabulary.tokenize(&setup.prompt(&call.request, stem));
+        prompts.extend(setup.probes.iter().map(|it| tokens(it)));
         common_start(tokens(""), prompts)
     }
 
     pub fn warm(&mut self, shift: &mut Shift) -> Result<(), Halt> {
         let call = shift.call;
-        let log = match self.reader.is_some() && call.stage == Stage::Reading {
-            true => (self.vocabulary).tokenize(&reader::prompt(&call.request, "")),
-            false => self.log(call, &[] as &[Vec<_>])?,
+        let log = match self.reader.as_ref().and(Setup::of(call.stage)) {
+            Some(setup) => self.vocabulary.tokenize(&setup.prompt(&call.request, "")),
+            None => self.log(call, &[] as &[Vec<_>])?,
         };
         let (_, steps) = self.cache.open(&log, &[], ROOM_FOR_A_TURN, shift)?;
         self.cache.run(&steps, shift, |_, _| ())

@@ -8,27 +8,79 @@ use resonant_store::Store;
 use super::{convert, gguf::Precision};
 use crate::EmbeddedModel;
 
-/// A preset's name, its model in the manifest, and the precision that it runs at.
-const CONVERTED: [(&str, &str, Precision); 4] = [
-    ("large", "smollm3-3b", Precision::Q4),
-    ("default", "smollm2-1.7b", Precision::Q4),
-    ("small", "smollm2-360m", Precision::Q8),
-    ("tiny", "smollm2-135m", Precision::Q8),
-];
+/// A model in the manifest, and the precision that it runs at.
+struct Converted(&'static str, Precision, Trained);
+
+/// What was trained on one model.
+#[derive(Default)]
+pub(super) struct Trained {
+    /// The heads that read a partner's line.
+    pub reader: Option<&'static [u8]>,
+    /// The LoRA that words the agent's own.
+    pub actor: Option<&'static [u8]>,
+}
+
+const GRANITE: Converted = Converted(
+    "granite-3.3-2b",
+    Precision::Q4,
+    Trained {
+        reader: Some(include_bytes!(
+            "../../weights/reader-granite-3.3-2b.safetensors"
+        )),
+        actor: None,
+    },
+);
+const SMOLLM: Converted = Converted(
+    "smollm2-1.7b",
+    Precision::Q4,
+    Trained {
+        reader: Some(include_bytes!(
+            "../../weights/reader-smollm2-1.7b.safetensors"
+        )),
+        actor: None,
+    },
+);
 
 /// For players with a GPU: Qwen3-8B (Apache-2.0), as its publisher quantised it.
 const QUALITY: &str = "hf:Qwen/Qwen3-8B-GGUF/Qwen3-8B-Q4_K_M.gguf";
 
-pub(crate) fn locate(name: &str, store: &Store) -> Result<PathBuf, Error> {
-    if let Some(&(_, id, precision)) = CONVERTED.iter().find(|(preset, ..)| *preset == name) {
+pub(crate) struct Located {
+    pub path: PathBuf,
+    pub(super) trained: Trained,
+}
+
+pub(crate) fn locate(name: &str, store: &Store) -> Result<Located, Error> {
+    match name {
+        // A bundle of version 1 holds SmolLM2 as its default, and can download no other.
+        "default" => GRANITE.fetch(store).or_else(|error| match error.kind() {
+            ErrorKind::ModelMissing if !store.is_online() => SMOLLM.fetch(store).or(Err(error)),
+            _ => Err(error),
+        }),
+        "fast" => SMOLLM.fetch(store),
+        "small" => Converted("smollm2-360m", Precision::Q8, Trained::default()).fetch(store),
+        "tiny" => Converted("smollm2-135m", Precision::Q8, Trained::default()).fetch(store),
+        "quality" => locate(QUALITY, store),
+        _ => Ok(Located {
+            path: find_file(name, store)?,
+            trained: Trained::default(),
+        }),
+    }
+}
+
+impl Converted {
+    fn fetch(self, store: &Store) -> Result<Located, Error> {
         const FILE: &str = "model.gguf";
+        let Self(id, precision, trained) = self;
         let folder = store.fetch_converted(id, precision.name(), |sources, out, report| {
             convert::to_gguf(sources, &out.join(FILE), precision, report)
                 .map_err(ErrorKind::Io.about(format_args!("cannot convert {id}")))
         })?;
-        return Ok(folder.join(FILE));
+        let path = folder.join(FILE);
+        Ok(Located { path, trained })
     }
-    let name = if name == "quality" { QUALITY } else { name };
+}
+
+fn find_file(name: &str, store: &Store) -> Result<PathBuf, Error> {
     let on_hub = name.strip_prefix("hf:").and_then(|name| {
         let (at, _) = name.match_indices('/').nth(1)?;
         Some((&name[..at], &name[at + 1..]))
@@ -44,11 +96,4 @@ pub(crate) fn locate(name: &str, store: &Store) -> Result<PathBuf, Error> {
             ),
         )),
     }
-}
-
-/// The weights of the reader that was trained on the model that `name` names.
-pub(super) fn reader(name: &str) -> Option<&'static [u8]> {
-    (name == "default").then_some(include_bytes!(
-        "../../weights/reader-smollm2-1.7b.safetensors"
-    ))
 }

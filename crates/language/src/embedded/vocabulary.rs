@@ -62,7 +62,7 @@ impl<'m> Vocabulary<'m> {
     pub fn sampler(&self, temperature: f32, seed: u32, novelty: Novelty) -> LlamaSampler {
         // A small model falls into repeating earlier lines.
         let penalty = (novelty == Novelty::Required)
-            .then(|| LlamaSampler::dry(self.model, 0.8, 1.75, 7, 2048, [""; 0]));
+            .then(|| LlamaSampler::dry(self.model, 0.8, 1.75, 9, 2048, [""; 0]));
         LlamaSampler::chain_simple(penalty.into_iter().chain([
             LlamaSampler::top_k(40),
             LlamaSampler::min_p(0.05, 1),

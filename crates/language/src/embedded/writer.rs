@@ -70,7 +70,7 @@ impl Writer {
         let token = self.sample(vocabulary, logits);
         let (index, piece) = (self.field, vocabulary.piece(token));
         let (field, value) = (&self.fields[index], &mut self.values[index]);
-        let is_long = self.sampled * 2 >= field.max_tokens;
+        let is_long = self.sampled >= field.enough_tokens;
         let is_whole = (is_long || field.brief) && text::ends_sentence(value);
         self.sampled += 1;
 
@@ -111,12 +111,14 @@ impl Writer {
     fn sample(&mut self, vocabulary: &Vocabulary, logits: &[f32]) -> LlamaToken {
         let shape = &self.fields[self.field].shape;
         let may_end = is_value_of(shape, &self.bytes);
+        let shunned = self.shunned(vocabulary);
         let allowed = (0..).map(LlamaToken).zip(logits).filter(|&(token, _)| {
-            *shape == Shape::Words || {
-                let piece = vocabulary.piece(token);
-                let ends = may_end && !piece.first().is_some_and(u8::is_ascii_alphanumeric);
-                ends || leads_to(shape, &self.bytes, piece)
+            if *shape == Shape::Words {
+                return Some(token) != shunned;
             }
+            let piece = vocabulary.piece(token);
+            let ends = may_end && !piece.first().is_some_and(u8::is_ascii_alphanumeric);
+            ends || leads_to(shape, &self.bytes, piece)
         });
         let best = allowed.clone().max_by(|a, b| a.1.total_cmp(b.1));
         let (likeliest, &top) = best.unwrap_or((LlamaToken(0), &0.));
@@ -137,6 +139,20 @@ impl Writer {
         }
         self.sampler.accept(token);
         token
+    }
+
+    /// The first token of the field's worn-out name, where it would start a clause.
+    fn shunned(&self, vocabulary: &Vocabulary) -> Option<LlamaToken> {
+        let name = self.fields[self.field].worn_name.as_ref()?;
+        let space = match self.bytes.last() {
+            None => "",
+            Some(b',' | b'.' | b'!' | b'?') => " ",
+            Some(_) => return None,
+        };
+        vocabulary
+            .tokenize(&format!("{space}{name}"))
+            .first()
+            .copied()
     }
 }
 

@@ -1,5 +1,6 @@
 use std::{
     collections::BTreeSet,
+    fs,
     sync::{Arc, LazyLock, Mutex},
 };
 
@@ -268,4 +269,35 @@ async fn a_warmed_log_is_not_read_again() {
         "{total:?}"
     );
     assert_eq!((total.calls, total.cached), (2, warming.read));
+}
+
+#[tokio::test]
+async fn a_worn_name_starts_no_clause_and_a_long_enough_value_ends_with_its_sentence() {
+    let greeting = field("a", "Hello, Tom. Hello, Tom. Hello, Tom. Hello").ending_at("\n");
+    let mut fields = vec![greeting; 2];
+    fields[0].enough_tokens = 1;
+    fields[1].worn_name = Some("Tom".into());
+    let values = TINY.fill(call("Repeat it."), fields).await.unwrap();
+    assert_eq!(values[0], ", Tom.");
+    assert!(
+        values[1].starts_with(", ") && !values[1].contains(", Tom"),
+        "{values:?}"
+    );
+}
+
+#[test]
+fn the_first_releases_bundle_keeps_the_default_model_that_it_holds() {
+    const OF_NOTHING: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+    let bundle = tempfile::tempdir().unwrap();
+    let folder = bundle.path().join("smollm2-1.7b-3308330a-q4_0");
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join("model.gguf"), "").unwrap();
+    fs::write(
+        folder.join("SHA256SUMS"),
+        format!("{OF_NOTHING}  model.gguf\n"),
+    )
+    .unwrap();
+    fs::write(bundle.path().join("bundle.json"), r#"{ "version": 1 }"#).unwrap();
+    let found = EmbeddedModel::default().fetch(&Store::new(bundle.path()));
+    assert_eq!(found.unwrap(), folder.join("model.gguf"));
 }

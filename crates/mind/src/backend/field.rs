@@ -14,9 +14,13 @@ pub struct Field {
     pub start: Text,
     /// Characters that end such a continuation. They are not in the value either.
     pub ends_at: &'static str,
-    /// Its greatest length. Past half of this, the end of a sentence may end it.
+    /// A name that such a back end starts no clause with. A small model addresses its listener in every line.
+    pub worn_name: Option<String>,
+    /// Its greatest length.
     pub max_tokens: usize,
-    /// Whether its first sentence ends it, and past half of its length, a clause.
+    /// Past this length, the end of a sentence may end it. It is half of the greatest by default.
+    pub enough_tokens: usize,
+    /// Whether its first sentence ends it, and when it is long enough, a clause.
     pub brief: bool,
     /// The values that it may have.
     pub shape: Shape,
@@ -31,7 +35,9 @@ impl Field {
             stem,
             start: Text::default(),
             ends_at: "\n",
+            worn_name: None,
             max_tokens,
+            enough_tokens: max_tokens.div_ceil(2),
             brief: false,
             shape: Shape::Words,
         }

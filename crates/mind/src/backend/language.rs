@@ -138,6 +138,8 @@ pub enum Stage {
     Reading,
     /// Checking a draft for a wrong price or a leak.
     Guard,
+    /// Finding what answers the partner's question.
+    Lookup,
 }
 
 impl Stage {
@@ -153,6 +155,7 @@ impl Stage {
         Self::Authoring,
         Self::Reading,
         Self::Guard,
+        Self::Lookup,
     ];
 }
 

@@ -17,6 +17,9 @@ pub struct Direction {
     /// The id of the secret that is covered or confessed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub secret: Option<String>,
+    /// What it answers with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fact: Option<String>,
 }
 
 /// The kinds of [`Direction`].
@@ -42,9 +45,18 @@ pub enum DirectionKind {
     Do,
     /// Say no.
     Refuse,
+    /// Answer a question with a fact that it knows.
+    Answer,
+    /// Say that it does not know.
+    Shrug,
 }
 
 impl Direction {
+    /// Whether nothing is at stake in it.
+    pub(crate) fn is_talk(&self) -> bool {
+        matches!(self.kind, DirectionKind::Answer | DirectionKind::Shrug)
+    }
+
     /// The price that it leaves for the partner to take.
     pub fn asking_price(&self) -> Option<f64> {
         use DirectionKind::*;
@@ -59,6 +71,7 @@ impl From<DirectionKind> for Direction {
             price: None,
             ware: None,
             secret: None,
+            fact: None,
         }
     }
 }

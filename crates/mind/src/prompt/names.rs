@@ -2,7 +2,7 @@
 
 const PUBLIC: &str = "name partner others setting";
 const PRIVATE: &str = "role facts background personality traits knowledge goals aim covers \
-    has_uncovered_secret released secrets turn opening closing last_word situation recalled \
+    has_uncovered_secret released secrets turn leads opening closing last_word situation recalled \
     remembered remembered_answers trust warmth mood tom tom.belief tom.desire tom.intention tom.emotion";
 /// The last two are always false.
 const DIRECTED: &str = "direction move stance manner answer price offer offer_is_enough agreed settled buys ware \
@@ -36,6 +36,7 @@ pub(super) fn is_known(template: &str, name: &str) -> bool {
         (_, "said" | "guess" | "candidate") => "text emotion",
         ("reply", "emotion" | "line" | "line_start" | "leaves") => "draft",
         ("reading", _) => "examples said heard shown goal",
+        ("lookup", _) => "examples role notes heard",
         ("guard", _) => "text number fact",
         ("deed", _) => "action argument about price asked",
         ("paper", _) => "count number judge text emotion",

@@ -91,7 +91,11 @@ impl Reasoner {
             trade = Some((haggle, own));
         }
         if line.direction.is_none() {
-            line.direction = view.mind_secrets(&reading, &mut line.whispered);
+            let found = self.look_up(&view, reading.kind).await?;
+            line.direction = view.mind_secrets(&reading, found, &mut line.whispered);
+        }
+        if let Some(fact) = line.direction.as_ref().and_then(|it| it.fact.as_ref()) {
+            (view.recalled.knowledge).retain(|it| !fact.contains(it.trim()));
         }
         let refused = self.act(&view, &reading, trade.is_some(), line).await?;
         if refused.is_some() {
@@ -155,11 +159,25 @@ impl View {
         }
     }
 
-    /// A secret that only the partner has earned is whispered, and is open for this turn alone.
-    fn mind_secrets(&mut self, reading: &Reading, whispers: &mut bool) -> Option<Direction> {
+    /// Lets a secret overrule what was `found`. One that only the partner has earned is whispered, and
+    /// is open for this turn alone.
+    fn mind_secrets(
+        &mut self,
+        reading: &Reading,
+        found: Option<Direction>,
+        whispers: &mut bool,
+    ) -> Option<Direction> {
         let (secrets, partner) = (&self.persona.secrets, self.partner()?);
         let may_tell = |secret: &_| self.may_tell(secret, partner);
-        let direction = guard_secret(secrets, self.recalled.secret, reading.kind, may_tell)?;
+        let direction = guard_secret(secrets, self.recalled.secret, reading.kind, may_tell);
+        let mut covers = secrets.iter().filter_map(|it| it.cover.as_deref());
+        let fact = found.as_ref().and_then(|it| it.fact.as_ref());
+        let is_answered = fact.is_some_and(|fact| !covers.any(|it| fact.contains(it.trim())));
+        // To meet an honest question with a cover would give the secret away.
+        let overrules = |it: &Direction| it.kind == DirectionKind::Confess || !is_answered;
+        let Some(direction) = direction.filter(overrules) else {
+            return found;
+        };
         let secret = secrets
             .iter()
             .find(|it| direction.secret.as_ref() == Some(&it.id))?;

@@ -150,7 +150,9 @@ impl Editor {
         } else {
             Vec::new()
         };
-        strays.retain(|&it| Some(it) != directed);
+        let fact = self.direction().and_then(|it| it.fact.as_deref());
+        let given = text::numbers(fact.unwrap_or_default());
+        strays.retain(|it| Some(*it) != directed && !given.contains(it));
         strays
     }
 
@@ -194,7 +196,7 @@ impl Reasoner {
         }
         let view = &editor.plan.view;
         let own = editor.plan.trade.as_ref().and_then(|it| it.1);
-        let own = own.filter(|_| editor.direction().is_none());
+        let own = own.filter(|_| editor.direction().is_none_or(Direction::is_talk));
         for number in editor.strays(&draft.text) {
             let (about, price) = (
                 context! { number => number.to_string() },
@@ -276,7 +278,7 @@ fn directions(plan: &Plan) -> Value {
         move => Serde(reading.map(|it| it.kind)),
         stance => Serde(reading.and_then(|it| it.stance)),
         manner => Serde(reading.and_then(|it| it.manner)),
-        answer => plan.view.recalled.answer.as_deref(),
+        answer => direction.and_then(|it| it.fact.as_deref()),
         price => shown(price),
         ware => haggle.map(|it| it.ware.as_str()),
         offer => shown(offer),

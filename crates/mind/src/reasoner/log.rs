@@ -17,6 +17,7 @@ impl View {
             Log::Private => ("reply", self.private_context()),
             Log::Public => ("theory_of_mind", self.public_context()),
             Log::Reading => return alone("reading.system", context! { examples => lines > 0 }),
+            Log::Lookup => return alone("lookup.system", context! { examples => lines > 0 }),
             Log::Blank => return alone("guard.system", context! {}),
         };
         let render = |name: &str, details: Value| {
@@ -132,6 +133,7 @@ impl View {
             warmth => self.relationship.warmth,
             mood => is_moody.then(|| self.mood.describe()),
             tom => Serde(self.history.fresh_estimate()),
+            leads => self.leads,
             closing => self.closing,
             last_word => self.has_last_word,
             opening => self.history.recollections().is_empty(),
@@ -155,6 +157,8 @@ pub(crate) enum Log {
     Public,
     /// How to read a line, with examples. It is the same for every agent.
     Reading,
+    /// How to find a question's answer. The request starts with the agent's notes.
+    Lookup,
     /// For questions about a line on its own.
     Blank,
 }

@@ -82,7 +82,10 @@ impl Reasoner {
             given.ware = given.ware.or(first.map(|it| it.ware.clone()));
             return Ok(Some(given));
         }
-        if !self.reads(view) && view.recalled.answers.is_empty() {
+        let may_ask_of_the_past = heard.speech.contains(['?', '？'])
+            && view.history.earlier().next().is_some()
+            && !view.recalled.answers.is_empty();
+        if !(self.reads(view) || may_ask_of_the_past) {
             return Ok(None);
         }
 

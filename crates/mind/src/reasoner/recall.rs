@@ -10,6 +10,8 @@ use crate::{Embedder, Error, Recollection, View, text};
 /// How many pieces of knowledge, and how many old sentences, go into one prompt.
 const MOST: usize = 2;
 const RELEVANT: f32 = 0.33;
+/// The model chooses among these, so they need not be as near.
+const WORTH_A_LOOK: f32 = 0.25;
 /// A question seldom looks like its answer, so one about the asker casts a wider net.
 const MOST_ABOUT_THE_ASKER: usize = 8;
 const SAID_OFTEN: usize = 3;
@@ -24,8 +26,8 @@ const MOST_EMBEDDINGS: usize = 20_000;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Recalled {
     pub knowledge: Vec<String>,
-    /// Of all that it knows, what is likeliest to answer the line.
-    pub answer: Option<String>,
+    /// What may answer the line, besides its standing knowledge.
+    pub nearby: Vec<String>,
     /// Who said each sentence, and the sentence.
     pub lines: Vec<(String, String)>,
     /// Whether the partner has asked about themselves, and the first of `lines` is the likeliest answer.
@@ -57,13 +59,8 @@ impl Recall {
 
     /// Embeds all that the agent could recall, so that [`Recall::bring_to_mind`] is quick.
     pub fn prepare(&self, view: &View) -> Result<(), Error> {
-        let old = old_sentences(view)
-            .into_iter()
-            .map(|(_, sentence)| sentence);
-        let mut texts = old
-            .chain(view.standing_knowledge().iter().map(String::as_str))
-            .chain(view.retrievable())
-            .chain(secrets(view).map(|it| it.1));
+        let heard = all_sentences(view).into_iter().map(|it| it.1);
+        let mut texts = (heard.chain(loose_knowledge(view))).chain(secrets(view).map(|it| it.1));
         texts.try_for_each(|text| self.embed(text).map(drop))
     }
 
@@ -74,13 +71,13 @@ impl Recall {
         let knowledge = view.retrievable().map(|text| (text.to_owned(), text));
         let secrets = secrets(view).filter(|_| heard.is_some());
         let old = old_sentences(view);
-        let answers = match !old.is_empty() && cue.contains(['?', '？']) {
-            true => self.answers(cue, view)?,
-            false => Vec::new(),
-        };
-        let standing = view.standing_knowledge().iter().chain(&view.facts);
-        let known = standing.map(String::as_str).chain(view.retrievable());
-        let answer = self.nearest(cue, known.map(|it| (it.to_owned(), it)), RELEVANT, 1)?;
+        let said = all_sentences(view).into_iter();
+        let said = said.map(|(name, it)| (format!("{name} said: {it}"), it));
+        let loose = loose_knowledge(view).map(|it| (it.to_owned(), it));
+        let mut nearby = self.nearest(cue, loose, WORTH_A_LOOK, MOST)?;
+        nearby.extend(self.nearest(cue, said, RELEVANT, 1)?);
+        let secret = self.nearest(cue, secrets, TOUCHES_A_SECRET, 1)?.pop();
+        nearby.extend(secret.and_then(|index| view.persona.secrets[index].cover.clone()));
         let mut latest_first = view.history.recollections().iter().rev().take(2);
         let action = latest_first.try_fold(None, |found: Option<String>, line| {
             let actions = view
@@ -95,15 +92,12 @@ impl Recall {
         })?;
         view.recalled = Recalled {
             action,
-            answer: answer.into_iter().next(),
+            nearby,
             knowledge: self.nearest(cue, knowledge, RELEVANT, MOST)?,
             lines: self.nearest(cue, old.into_iter().map(quoted), RELEVANT, MOST)?,
             lines_answer: false,
-            answers,
-            secret: self
-                .nearest(cue, secrets, TOUCHES_A_SECRET, 1)?
-                .first()
-                .copied(),
+            answers: self.answers(cue, view)?,
+            secret,
         };
         Ok(())
     }
@@ -111,7 +105,7 @@ impl Recall {
     /// What the partner has said, however lately, that may answer `question`.
     fn answers(&self, question: &str, view: &View) -> Result<Vec<(String, String)>, Error> {
         let asker = view.history.unanswered().map(|(who, _)| who.name.as_str());
-        let mut own = sentences_heard(view.history.recollections().iter());
+        let mut own = sentences_heard(view.answered().iter());
         own.retain(|&(name, _)| Some(name) == asker);
         let habits = Vec::from_iter(own.iter().map(|(_, text)| text::topics(text)));
         let own = own.into_iter().map(quoted);
@@ -176,6 +170,21 @@ impl Recall {
 /// would only feed its inventions back to it.
 fn old_sentences(view: &View) -> Vec<(&str, &str)> {
     sentences_heard(view.history.earlier())
+}
+
+/// Those and the later ones, up to the line that is to be answered.
+fn all_sentences(view: &View) -> Vec<(&str, &str)> {
+    let later = view.answered().iter().skip(view.history.summary().lines);
+    sentences_heard(view.history.earlier().chain(later))
+}
+
+/// All that it has been told, but for its standing knowledge.
+fn loose_knowledge(view: &View) -> impl Iterator<Item = &str> {
+    let prose = [&view.persona.background, &view.setting].map(|it| text::sentences(it));
+    let facts = view.persona.facts.iter().chain(&view.facts);
+    (prose.into_iter().flatten())
+        .chain(facts.map(String::as_str))
+        .chain(view.retrievable())
 }
 
 fn sentences_heard<'a>(lines: impl Iterator<Item = &'a Recollection>) -> Vec<(&'a str, &'a str)> {

@@ -23,25 +23,41 @@ impl Reasoner {
         if self.thinking != Thinking::Plain {
             calls.push(self.call(Stage::TheoryOfMind, view, Log::Public, MOST_LINES)?);
         }
-        if self.reads(view) {
-            // Where its examples do not fit, a line is read without them.
-            let mut call = self.call(Stage::Reading, view, Log::Reading, MOST_LINES)?;
-            call.request = self
-                .prompts
-                .render("reading.request", &view.reading_context())?;
-            self.model.warm(call).await.ok();
-        }
         for call in calls {
             match self.model.warm(call).await {
                 Err(error) if error.kind() == ErrorKind::ContextFull => return Ok(false),
                 outcome => outcome?,
             }
         }
+        let mut others = Vec::new();
+        for (is_needed, stage, log, template, context) in [
+            (
+                self.reads(view),
+                Stage::Reading,
+                Log::Reading,
+                "reading.request",
+                view.reading_context(),
+            ),
+            (
+                self.looks_up(view),
+                Stage::Lookup,
+                Log::Lookup,
+                "lookup.request",
+                view.lookup_context(),
+            ),
+        ] {
+            if is_needed {
+                let mut call = self.call(stage, view, log, MOST_LINES)?;
+                call.request = self.prompts.render(template, &context)?;
+                others.push(call);
+            }
+        }
         if view.has_stakes() {
-            self.model
-                .warm(self.call(Stage::Guard, view, Log::Blank, 0)?)
-                .await
-                .ok();
+            others.push(self.call(Stage::Guard, view, Log::Blank, 0)?);
+        }
+        for call in others {
+            // Where its examples do not fit, a call goes without them.
+            self.model.warm(call).await.ok();
         }
         Ok(true)
     }

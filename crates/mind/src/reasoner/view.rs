@@ -101,6 +101,12 @@ impl View {
             .is_some_and(|(speaker, _)| self.others.iter().any(|other| other.id == speaker.id))
     }
 
+    /// The present thread, without any line that is still to be answered.
+    pub(crate) fn answered(&self) -> &[Recollection] {
+        let lines = self.history.recollections();
+        &lines[..lines.len() - usize::from(self.history.unanswered().is_some())]
+    }
+
     /// The agent's name, and then the others'.
     pub(crate) fn names(&self) -> Vec<&str> {
         let others = self.others.iter().map(|other| other.name.as_str());

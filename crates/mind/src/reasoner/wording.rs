@@ -13,10 +13,17 @@ use super::{
     editor::Editor, log::Log,
 };
 use crate::{
-    Call, Candidate, Draft, Error, ErrorKind, Proposal, Shape, Stage, Stream, Text, Thinking, View,
+    Call, Candidate, Draft, Error, ErrorKind, Proposal, Recollection, Shape, Stage, Stream, Text,
+    Thinking, View, text,
 };
 
-const REPLY_TEMPERATURE: f32 = 0.7;
+/// A lone draft should be the likeliest line. Rivals, and a second try, have to differ.
+const LONE_TEMPERATURE: f32 = 0.35;
+const VARIED_TEMPERATURE: f32 = 0.7;
+/// A line is long enough at this share of its limit. What a small model adds to that is mostly invented.
+const ENOUGH: f32 = 0.1;
+/// For this many of its lines, an agent does not address the partner by name again.
+const LINES_BETWEEN_NAMES: usize = 3;
 const CHARACTERS_A_TOKEN: usize = 4;
 /// For a context that has no room for the longest line.
 const SHORT_LINE_TOKENS: usize = 36;
@@ -111,10 +118,18 @@ impl Reasoner {
         stream: &Stream,
         is_retry: bool,
     ) -> Result<Vec<Vec<String>>, Error> {
-        let drafts = (0..self.drafts()).map(|draft| self.fields_of(draft, context, tokens));
+        let drafts = (0..self.drafts()).map(|draft| {
+            let mut fields = self.fields_of(draft, context, tokens)?;
+            fields[1].worn_name = view.worn_name();
+            Ok(fields)
+        });
         let drafts = drafts.collect::<Result<Vec<_>, Error>>()?;
+        let temperature = match drafts.len() > 1 || is_retry {
+            true => VARIED_TEMPERATURE,
+            false => LONE_TEMPERATURE,
+        };
         let generate = |mut call: Call| {
-            (call.temperature, call.is_retry) = (REPLY_TEMPERATURE, is_retry);
+            (call.temperature, call.is_retry) = (temperature, is_retry);
             call.seed ^= u64::from(is_retry);
             (self.model).generate(call, drafts.clone(), Some(stream.clone()))
         };
@@ -142,11 +157,29 @@ impl Reasoner {
         let field = |name, tokens| self.field("reply", name, &context, tokens);
         let mut line = field("line", tokens)?.ending_at(ENDS_OF_A_QUOTE);
         line.start = self.prompts.render("reply.line_start", &context)?;
+        let handed = ["answer", "confession", "cover"].map(|it| context.get_attr(it).ok()?.len());
+        let handed = handed.into_iter().flatten().sum::<usize>() / CHARACTERS_A_TOKEN;
+        line.enough_tokens = handed
+            .max((tokens as f32 * ENOUGH) as usize)
+            .min(tokens / 2);
         Ok(vec![
             field("emotion", EMOTION_TOKENS)?.ending_at(ENDS_OF_AN_EMOTION),
             line,
             field("leaves", 2)?.shaped(Shape::no_or_yes()),
         ])
+    }
+}
+
+impl View {
+    /// The partner's name, if the agent has used it lately.
+    fn worn_name(&self) -> Option<String> {
+        let name = &self.partner()?.name;
+        let own = self.history.recollections().iter().rev();
+        let own = own.filter(|it| matches!(it, Recollection::Said { .. }));
+        let mut latest = own.take(LINES_BETWEEN_NAMES);
+        latest
+            .any(|it| text::has_phrase(it.words(), name))
+            .then(|| name.clone())
     }
 }
 

@@ -119,6 +119,7 @@ fn stakes(ui: &mut Ui, turn: &TurnRecord) {
             "secret",
             direction.secret.as_deref().unwrap_or_default(),
         );
+        facet(ui, "fact", direction.fact.as_deref().unwrap_or_default());
     }
     if let Some(deal) = &turn.deal {
         facet(
