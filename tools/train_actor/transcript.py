@@ -26,7 +26,12 @@ def render(values: dict[str, Any], *keys: str) -> str:
 
 def pieces(scene: Scene) -> Iterator[Piece]:
     """Unlike the product's log, this one keeps each turn's note, so that one pass teaches every turn."""
-    sheet = scene | {"others": [scene["partner"]], "facts": [], "goals": [scene["goal"]], "aim": scene["goal"]}
+    sheet = scene | {
+        "others": [scene["partner"]],
+        "facts": [],
+        "goals": [scene["goal"]],
+        "aim": scene["goal"],
+    }
     sheet |= {"trust": 0.5, "warmth": 0.5, "draft": 0, "speaker": scene["partner"]}
     yield f"{start('system')}{render(sheet, 'system')}{END}{start('user')}{render(sheet, 'scene')}\n", False
     asking, settled = None, False

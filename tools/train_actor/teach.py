@@ -1,6 +1,6 @@
 """Trains the LoRA that words the default model's lines.
 
-    python3 tools/train_actor/train.py GRANITE_FOLDER CHECKPOINT OUT.gguf
+    python3 tools/train_actor/teach.py GRANITE_FOLDER CHECKPOINT OUT.gguf
 
 The folder has the files of ibm-granite/granite-3.3-2b-instruct. It needs torch, safetensors, tokenizers,
 jinja2 and gguf. A run that was stopped goes on from its checkpoint. The scenes are model-written.
@@ -14,9 +14,10 @@ from pathlib import Path
 
 import gguf
 import torch
-from granite import RANK, SCALE, Granite
 from tokenizers import Tokenizer
 from torch import Tensor
+
+from granite import RANK, SCALE, Granite
 from transcript import Scene, pieces
 
 PASSES = 1
