@@ -3,7 +3,7 @@
 use std::{hint, io, num::NonZero, time::Instant};
 
 use bevy::prelude::*;
-use bevy_resonant_minds::{EmbeddedModel, Store};
+use bevy_resonant_minds::Store;
 use llama_cpp_2::{
     context::{LlamaContext, params::LlamaContextParams},
     llama_backend::LlamaBackend,
@@ -17,7 +17,7 @@ use llama_cpp_2::{
 pub fn serve() -> Result {
     let mut backend = LlamaBackend::init()?;
     backend.void_logs();
-    let settings = EmbeddedModel::default();
+    let settings = crate::scene::model();
     let path = settings.fetch(&Store::default())?;
     let model = LlamaModel::load_from_file(&backend, path, &LlamaModelParams::default())?;
     let parameters = LlamaContextParams::default()

@@ -22,7 +22,7 @@ impl Helper {
         let mut command = Command::new(env::current_exe()?);
         command
             .args(arguments)
-            .args(env::args().filter(|it| it == "--typed"))
+            .args(env::args().filter(|it| it.starts_with("--")))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
         let mut helper = Self(command.spawn()?);

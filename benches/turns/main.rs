@@ -3,7 +3,7 @@
 //!
 //! ```sh
 //! scripts/bench turns latency paper deliberate quick plain
-//! scripts/bench turns latency quick --typed
+//! scripts/bench turns latency quick --typed --model=fast
 //! scripts/bench turns silence deliberate quick
 //! scripts/bench turns growth quick
 //! scripts/bench turns dozen quick

@@ -1,7 +1,7 @@
 //! The inn that every measurement takes place in.
 
 use std::{
-    thread,
+    env, thread,
     time::{Duration, Instant},
 };
 
@@ -21,6 +21,12 @@ pub const LINES: [&str; 8] = [
 ];
 const FRAME: Duration = Duration::from_micros(16_667);
 
+/// The one that `--model=NAME` names, or else the default.
+pub fn model() -> EmbeddedModel {
+    let named = env::args().find_map(|it| it.strip_prefix("--model=").map(EmbeddedModel::new));
+    named.unwrap_or_default()
+}
+
 #[derive(Deref, DerefMut)]
 pub struct Inn {
     #[deref]
@@ -35,7 +41,7 @@ impl Inn {
             "/assets/scenarios/room.scenario.ron"
         );
         let scene = Scene::read(path.as_ref())?.value;
-        let mut app = Headless::new(models);
+        let mut app = Headless::new(models.with_language(model()));
         app.add_observer(|failed: On<Failed>| -> Result { Err(failed.error.clone().into()) });
         Ok(Self { app, scene })
     }

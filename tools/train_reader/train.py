@@ -151,7 +151,7 @@ def report(trained: dict[str, Floats], x: Floats, items: list[Item]) -> None:
 
 def main() -> None:
     model, out = sys.argv[1:]
-    trained = {}
+    trained: dict[str, Floats] = {}
     for stage in (reading(), lookup()):
         stage.items.sort(key=lambda item: item.genre in HELD_OUT)
         taught = sum(item.genre not in HELD_OUT for item in stage.items)
