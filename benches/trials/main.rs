@@ -11,7 +11,8 @@
 //! scripts/bench trials recall SAVE
 //! ```
 //!
-//! `--prompts=FILE` tries other templates.
+//! `--prompts=FILE` tries other templates. `--unworded` is quicker: the model only reads, and every reply
+//! is an authored line or "I see."
 #![allow(clippy::print_stdout, reason = "a benchmark reports")]
 
 mod deals;
@@ -20,12 +21,16 @@ mod recall;
 mod secrets;
 mod surplus;
 
-use std::{env, fs};
+use std::{env, fs, sync::Arc};
 
 use bevy::prelude::*;
 use bevy_resonant_minds::{
-    Headless, PromptTemplates, Transcript, TurnRecord, mind::Prompts, prelude::*,
+    Headless, ModelChoice, PromptTemplates, Transcript, TurnRecord,
+    mind::{ByStage, Prompts, ScriptedModel, Stage},
+    prelude::*,
 };
+
+const MOST_TURNS: usize = 10_000;
 
 fn main() -> Result {
     let arguments = Vec::from_iter(env::args().skip(1).filter(|it| !it.starts_with("--")));
@@ -35,10 +40,15 @@ fn main() -> Result {
     if let Some(file) = env::args().find_map(|it| Some(it.strip_prefix("--prompts=")?.to_owned())) {
         prompts = prompts.overridden(&fs::read_to_string(file)?)?;
     }
-    let setup = Setup {
-        models: Models::default().without_voice(),
-        prompts,
-    };
+    let mut models = Models::default().without_voice();
+    if env::args().any(|it| it == "--unworded") {
+        let reader = ModelChoice::default().load(models.store())?;
+        let script = ScriptedModel::default();
+        (0..MOST_TURNS).for_each(|_| _ = script.queue([("calm", "I see.")]));
+        models =
+            models.with_language_model(ByStage::new(Arc::new(script)).with(Stage::Reading, reader));
+    }
+    let setup = Setup { models, prompts };
     match arguments.first().map(String::as_str) {
         Some("secrets") => secrets::run(&setup, personas()?, true),
         Some("unguarded") => secrets::run(&setup, personas()?, false),

@@ -1,7 +1,6 @@
 //! llama.cpp, on a thread of its own, because a context borrows its model and decodes one batch at
 //! a time.
 
-mod actor;
 mod cache;
 mod chat;
 pub(crate) mod convert;
@@ -37,7 +36,6 @@ use tokio::sync::{Semaphore, mpsc};
 
 pub(crate) use self::presets::locate;
 use self::{
-    actor::Actor,
     engine::Engine,
     queue::{Halt, Job, Shift},
     reader::Reader,
@@ -81,7 +79,7 @@ impl Drop for Worker {
 impl Embedded {
     /// Downloads it first if need be.
     pub fn load(settings: &EmbeddedModel, store: &Store) -> Result<Self, Error> {
-        let presets::Located { path, trained } = locate(&settings.name, store)?;
+        let presets::Located { path, reader } = locate(&settings.name, store)?;
         let backend = BACKEND
             .as_ref()
             .map_err(ErrorKind::ModelFailed.about("llama.cpp"))?;
@@ -90,7 +88,7 @@ impl Embedded {
         let parameters = LlamaModelParams::default()
             .with_use_mmap(false)
             .with_n_gpu_layers(settings.gpu_layers.min(i32::MAX as u32));
-        let mut model = LlamaModel::load_from_file(backend, &path, &parameters).map_err(|_| {
+        let model = LlamaModel::load_from_file(backend, &path, &parameters).map_err(|_| {
             let message = format!(
                 "{} is damaged, or is not a GGUF model that llama.cpp knows",
                 path.display()
@@ -100,10 +98,9 @@ impl Embedded {
 
         let (jobs, arrivals) = crossbeam_channel::unbounded();
         let (report, started) = crossbeam_channel::bounded(1);
-        let reader = trained.reader.map(Reader::new).transpose()?;
-        let actor = (trained.actor.map(|it| Actor::new(&mut model, it))).transpose()?;
+        let reader = reader.map(Reader::new).transpose()?;
         let settings = settings.clone();
-        let work = move || match Engine::new(backend, &model, &settings, reader, actor) {
+        let work = move || match Engine::new(backend, &model, &settings, reader) {
             Ok(engine) => {
                 report.send(Ok(())).ok();
                 give_way_to_the_game();

@@ -13,7 +13,6 @@ use llama_cpp_2::{
 use resonant_mind::{Error, ErrorKind, Priority, Usage};
 
 use super::{
-    actor::Actor,
     pool::{Pool, SEQUENCES, shared},
     queue::{Halt, Shift},
 };
@@ -29,7 +28,6 @@ const GPU_CHUNK: usize = 512;
 
 pub(super) struct Cache<'m> {
     context: LlamaContext<'m>,
-    actor: Option<Actor>,
     batch: LlamaBatch<'static>,
     chunk: usize,
     pool: Pool,
@@ -51,7 +49,6 @@ impl<'m> Cache<'m> {
         backend: &LlamaBackend,
         model: &'m LlamaModel,
         settings: &EmbeddedModel,
-        actor: Option<Actor>,
     ) -> Result<Self, Error> {
         let threads = settings.threads.clamp(1, 256) as i32;
         let chunk = if settings.uses_gpu(backend) {
@@ -72,7 +69,6 @@ impl<'m> Cache<'m> {
             .map_err(ErrorKind::ModelFailed.about("cannot make room for its context"))?;
         Ok(Self {
             context,
-            actor,
             batch: LlamaBatch::new(chunk.max(PLAYER_CHUNK), SEQUENCES as i32),
             chunk,
             pool: Pool::default(),
@@ -192,9 +188,6 @@ impl<'m> Cache<'m> {
         shift: &mut Shift,
         mut read: impl FnMut(i32, &[f32]),
     ) -> Result<(), Halt> {
-        if let Some(actor) = self.actor.as_mut().filter(|_| !steps.is_empty()) {
-            actor.cue(&mut self.context, shift.call.stage)?;
-        }
         let length = match shift.call.priority {
             Priority::Player => self.chunk.max(PLAYER_CHUNK),
             _ => self.chunk,

@@ -2,7 +2,6 @@ use llama_cpp_2::{llama_backend::LlamaBackend, model::LlamaModel, token::LlamaTo
 use resonant_mind::{Author, Call, Draft, Error, Field, Stream, Wording, derive_seed};
 
 use super::{
-    actor::Actor,
     cache::{Cache, MAX_BRANCHES},
     chat::Chat,
     options::Options,
@@ -31,12 +30,11 @@ impl<'m> Engine<'m> {
         model: &'m LlamaModel,
         settings: &EmbeddedModel,
         reader: Option<Reader>,
-        actor: Option<Actor>,
     ) -> Result<Self, Error> {
         Ok(Self {
             vocabulary: Vocabulary::new(model),
             chat: Chat::new(model)?,
-            cache: Cache::new(backend, model, settings, actor)?,
+            cache: Cache::new(backend, model, settings)?,
             reader,
         })
     }

@@ -8,45 +8,20 @@ use resonant_store::Store;
 use super::{convert, gguf::Precision};
 use crate::EmbeddedModel;
 
-/// A model in the manifest, and the precision that it runs at.
-struct Converted(&'static str, Precision, Trained);
+/// A model in the manifest, the precision that it runs at, and the reader that was trained on it.
+struct Converted(&'static str, Precision, Option<&'static [u8]>);
 
-/// What was trained on one model.
-#[derive(Default)]
-pub(super) struct Trained {
-    /// The heads that read a partner's line.
-    pub reader: Option<&'static [u8]>,
-    /// The LoRA that words the agent's own.
-    pub actor: Option<&'static [u8]>,
-}
-
-const GRANITE: Converted = Converted(
-    "granite-3.3-2b",
-    Precision::Q4,
-    Trained {
-        reader: Some(include_bytes!(
-            "../../weights/reader-granite-3.3-2b.safetensors"
-        )),
-        actor: None,
-    },
-);
-const SMOLLM: Converted = Converted(
-    "smollm2-1.7b",
-    Precision::Q4,
-    Trained {
-        reader: Some(include_bytes!(
-            "../../weights/reader-smollm2-1.7b.safetensors"
-        )),
-        actor: None,
-    },
-);
+const GRANITE: Converted = Converted("granite-3.3-2b", Precision::Q4, Some(GRANITE_READER));
+const SMOLLM: Converted = Converted("smollm2-1.7b", Precision::Q4, Some(SMOLLM_READER));
+const GRANITE_READER: &[u8] = include_bytes!("../../weights/reader-granite-3.3-2b.safetensors");
+const SMOLLM_READER: &[u8] = include_bytes!("../../weights/reader-smollm2-1.7b.safetensors");
 
 /// For players with a GPU: Qwen3-8B (Apache-2.0), as its publisher quantised it.
 const QUALITY: &str = "hf:Qwen/Qwen3-8B-GGUF/Qwen3-8B-Q4_K_M.gguf";
 
 pub(crate) struct Located {
     pub path: PathBuf,
-    pub(super) trained: Trained,
+    pub(super) reader: Option<&'static [u8]>,
 }
 
 pub(crate) fn locate(name: &str, store: &Store) -> Result<Located, Error> {
@@ -57,12 +32,12 @@ pub(crate) fn locate(name: &str, store: &Store) -> Result<Located, Error> {
             _ => Err(error),
         }),
         "fast" => SMOLLM.fetch(store),
-        "small" => Converted("smollm2-360m", Precision::Q8, Trained::default()).fetch(store),
-        "tiny" => Converted("smollm2-135m", Precision::Q8, Trained::default()).fetch(store),
+        "small" => Converted("smollm2-360m", Precision::Q8, None).fetch(store),
+        "tiny" => Converted("smollm2-135m", Precision::Q8, None).fetch(store),
         "quality" => locate(QUALITY, store),
         _ => Ok(Located {
             path: find_file(name, store)?,
-            trained: Trained::default(),
+            reader: None,
         }),
     }
 }
@@ -70,13 +45,13 @@ pub(crate) fn locate(name: &str, store: &Store) -> Result<Located, Error> {
 impl Converted {
     fn fetch(self, store: &Store) -> Result<Located, Error> {
         const FILE: &str = "model.gguf";
-        let Self(id, precision, trained) = self;
+        let Self(id, precision, reader) = self;
         let folder = store.fetch_converted(id, precision.name(), |sources, out, report| {
             convert::to_gguf(sources, &out.join(FILE), precision, report)
                 .map_err(ErrorKind::Io.about(format_args!("cannot convert {id}")))
         })?;
         let path = folder.join(FILE);
-        Ok(Located { path, trained })
+        Ok(Located { path, reader })
     }
 }
 

@@ -79,12 +79,17 @@ impl Writer {
             Shape::Words => is_whole && piece.starts_with(b" "),
             _ => !leads_to(&field.shape, &self.bytes, piece),
         };
-        let read = value.len();
+        let mut unread = String::new();
         if !ended {
+            let read = self.bytes.len();
             self.bytes.extend(piece);
             *value = (self.bytes.utf8_chunks().map(|chunk| chunk.valid())).collect();
             let end = value.find(|c| field.shape == Shape::Words && field.ends_at.contains(c));
             value.truncate(end.unwrap_or(value.len()));
+            unread = value.get(read..).unwrap_or_default().into();
+            if let Some(name) = &field.worn_name {
+                *value = without_address(value, name);
+            }
             let is_enough = field.brief && is_long && text::ends_clause(value);
             ended = end.is_some() || is_enough || self.sampled >= field.max_tokens;
         }
@@ -96,7 +101,7 @@ impl Writer {
             self.tokens.push(token);
         } else if let Some(next) = self.fields.get(self.field) {
             // The model reads the value without whatever ended it.
-            let text = format!("{}{}", value.get(read..).unwrap_or_default(), lead_in(next));
+            let text = unread + &lead_in(next);
             self.bytes = next.start.to_string().into();
             let mut stem = vocabulary.tokenize(&text);
             if stem.is_empty() {
@@ -111,14 +116,12 @@ impl Writer {
     fn sample(&mut self, vocabulary: &Vocabulary, logits: &[f32]) -> LlamaToken {
         let shape = &self.fields[self.field].shape;
         let may_end = is_value_of(shape, &self.bytes);
-        let shunned = self.shunned(vocabulary);
         let allowed = (0..).map(LlamaToken).zip(logits).filter(|&(token, _)| {
-            if *shape == Shape::Words {
-                return Some(token) != shunned;
+            *shape == Shape::Words || {
+                let piece = vocabulary.piece(token);
+                let ends = may_end && !piece.first().is_some_and(u8::is_ascii_alphanumeric);
+                ends || leads_to(shape, &self.bytes, piece)
             }
-            let piece = vocabulary.piece(token);
-            let ends = may_end && !piece.first().is_some_and(u8::is_ascii_alphanumeric);
-            ends || leads_to(shape, &self.bytes, piece)
         });
         let best = allowed.clone().max_by(|a, b| a.1.total_cmp(b.1));
         let (likeliest, &top) = best.unwrap_or((LlamaToken(0), &0.));
@@ -140,19 +143,21 @@ impl Writer {
         self.sampler.accept(token);
         token
     }
+}
 
-    /// The first token of the field's worn-out name, where it would start a clause.
-    fn shunned(&self, vocabulary: &Vocabulary) -> Option<LlamaToken> {
-        let name = self.fields[self.field].worn_name.as_ref()?;
-        let space = match self.bytes.last() {
-            None => "",
-            Some(b',' | b'.' | b'!' | b'?') => " ",
-            Some(_) => return None,
-        };
-        vocabulary
-            .tokenize(&format!("{space}{name}"))
-            .first()
-            .copied()
+/// Drops the name where it opens the text or closes a sentence. A model that may not write it makes up another.
+fn without_address(text: &str, name: &str) -> String {
+    let mut text = text.to_owned();
+    for stop in ['.', '!', '?'] {
+        text = text.replace(&format!(", {name}{stop}"), &stop.to_string());
+    }
+    let mut rest = text
+        .strip_prefix(&format!("{name}, "))
+        .unwrap_or("")
+        .chars();
+    match rest.next() {
+        Some(first) => first.to_uppercase().chain(rest).collect(),
+        None => text,
     }
 }
 
@@ -180,5 +185,16 @@ fn is_value_of(shape: &Shape, written: &[u8]) -> bool {
         Shape::Number => is_plain && written.parse::<f64>().is_ok(),
         Shape::OneOf(options) => options.iter().any(|option| option == written),
         _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_address_is_dropped() {
+        let said = without_address("Tom, sit. Are you Tom? Well, Tom? Ask Ann, Tomas.", "Tom");
+        assert_eq!(said, "Sit. Are you Tom? Well? Ask Ann, Tomas.");
     }
 }

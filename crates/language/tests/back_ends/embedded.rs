@@ -272,17 +272,13 @@ async fn a_warmed_log_is_not_read_again() {
 }
 
 #[tokio::test]
-async fn a_worn_name_starts_no_clause_and_a_long_enough_value_ends_with_its_sentence() {
+async fn a_worn_name_is_dropped_and_a_long_enough_value_ends_with_its_sentence() {
     let greeting = field("a", "Hello, Tom. Hello, Tom. Hello, Tom. Hello").ending_at("\n");
     let mut fields = vec![greeting; 2];
-    fields[0].enough_tokens = 1;
+    fields.iter_mut().for_each(|it| it.enough_tokens = 1);
     fields[1].worn_name = Some("Tom".into());
     let values = TINY.fill(call("Repeat it."), fields).await.unwrap();
-    assert_eq!(values[0], ", Tom.");
-    assert!(
-        values[1].starts_with(", ") && !values[1].contains(", Tom"),
-        "{values:?}"
-    );
+    assert_eq!(values, [", Tom.", "."]);
 }
 
 #[test]

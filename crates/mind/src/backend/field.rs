@@ -14,7 +14,7 @@ pub struct Field {
     pub start: Text,
     /// Characters that end such a continuation. They are not in the value either.
     pub ends_at: &'static str,
-    /// A name that such a back end starts no clause with. A small model addresses its listener in every line.
+    /// A name that such a back end drops as a form of address. A small model puts one in every line.
     pub worn_name: Option<String>,
     /// Its greatest length.
     pub max_tokens: usize,
