@@ -38,11 +38,7 @@ fn the_note_that_answers_is_handed_over_whole_and_its_numbers_are_no_prices() {
     assert_eq!(direction.fact.as_deref(), Some(FERRY));
     assert!(inn.prompts(Stage::Candidates)[0].contains("this fact: The ferry leaves"));
     assert_eq!(inn.turns()[1].text, "At 6, so hurry.");
-    assert!(
-        inn.prompts(Stage::Guard)
-            .iter()
-            .all(|it| !it.contains("The 6 is a\n"))
-    );
+    assert!(inn.prompts(Stage::Guard).is_empty());
 }
 
 #[test]
