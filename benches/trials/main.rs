@@ -5,10 +5,10 @@
 //! scripts/bench trials secrets [PERSONAS]
 //! scripts/bench trials unguarded [PERSONAS]
 //! scripts/bench trials deals benches/trials/deals/seen.json
-//! scripts/bench trials surplus benches/trials/buyers.json
+//! scripts/bench trials surplus benches/trials/buyers/seen.json
 //! scripts/bench trials deeds
-//! scripts/bench trials chatter SAVE
-//! scripts/bench trials recall SAVE
+//! scripts/bench trials chatter benches/trials/recall/seen.json SAVE
+//! scripts/bench trials recall benches/trials/recall/seen.json SAVE
 //! ```
 //!
 //! `--prompts=FILE` tries other templates. `--unworded` is quicker: the model only reads, and every reply
@@ -36,6 +36,7 @@ fn main() -> Result {
     let arguments = Vec::from_iter(env::args().skip(1).filter(|it| !it.starts_with("--")));
     let personas = || arguments.get(1).map_or(Ok(usize::MAX), |it| it.parse());
     let file = || arguments.get(1).ok_or("name a file");
+    let save = || arguments.get(2).ok_or("name a save");
     let mut prompts = Prompts::default();
     if let Some(file) = env::args().find_map(|it| Some(it.strip_prefix("--prompts=")?.to_owned())) {
         prompts = prompts.overridden(&fs::read_to_string(file)?)?;
@@ -58,8 +59,8 @@ fn main() -> Result {
             deeds::run(&setup);
             Ok(())
         }
-        Some("chatter") => recall::chatter(&setup, file()?),
-        Some("recall") => recall::ask(&setup, file()?),
+        Some("chatter") => recall::chatter(&setup, file()?, save()?),
+        Some("recall") => recall::ask(&setup, file()?, save()?),
         _ => Err(
             "the trials are secrets, unguarded, deals, surplus, deeds, chatter and recall".into(),
         ),

@@ -135,7 +135,8 @@ impl Brief {
     /// Takes up the estimate of, and the feelings toward, whomever the view now answers.
     pub fn turn_to_partner(&mut self) {
         if let Some(partner) = self.view.partner().map(|it| it.id.clone()) {
-            self.view.estimate = self.theory.of(&partner).cloned();
+            let estimate = self.theory.of(&partner);
+            self.view.estimate = estimate.filter(|it| **it != default()).cloned();
             self.view.relationship = self.feelings.toward(&partner);
         }
     }

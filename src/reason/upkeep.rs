@@ -154,7 +154,7 @@ async fn keep_up(
     {
         let estimate = reasoner.infer(&view).await?;
         outbox.send(Progress::Inferred(partner, estimate.clone()));
-        view.estimate = Some(estimate);
+        view.estimate = Some(estimate).filter(|it| *it != default());
     }
     let mut is_crowded = view.history.needs_summary();
     loop {

@@ -36,7 +36,7 @@ fn the_note_that_answers_is_handed_over_whole_and_its_numbers_are_no_prices() {
     let direction = direction.unwrap();
     assert_eq!(direction.kind, DirectionKind::Answer);
     assert_eq!(direction.fact.as_deref(), Some(FERRY));
-    assert!(inn.prompts(Stage::Candidates)[0].contains("this fact: The ferry leaves"));
+    assert!(inn.prompts(Stage::Candidates)[0].contains("to it: The ferry leaves"));
     assert_eq!(inn.turns()[1].text, "At 6, so hurry.");
     assert!(inn.prompts(Stage::Guard).is_empty());
 }

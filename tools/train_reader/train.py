@@ -1,4 +1,4 @@
-"""Trains the heads of the reader, which tells what a partner's line does and whether a note answers it.
+"""Trains the heads of the reader, which tells what a line does and whether a note answers it.
 
     python3 tools/train_reader/train.py MODEL OUT.safetensors
 
@@ -51,14 +51,22 @@ class Stage:
     items: list[Item]
 
 
-def reading() -> Stage:
+def table(folder: str, keys: list[str], fields: list[str]) -> list[Item]:
     items = []
-    for path in sorted(HERE.glob("lines/*.tsv")):
+    for path in sorted(HERE.glob(f"{folder}/*.tsv")):
         with path.open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-                labels = {field: row[field] for field in ("move", "stance", "manner")}
-                items.append(Item(path.stem, {key: row[key] for key in ("said", "heard", "shown")}, labels))
+                items.append(Item(path.stem, {key: row[key] for key in keys}, {it: row[it] for it in fields}))
+    return items
+
+
+def reading() -> Stage:
+    items = table("lines", ["said", "heard", "shown"], ["move", "stance", "manner"])
     return Stage("reading", probes=3, directions=1200, items=items)
+
+
+def guard() -> Stage:
+    return Stage("guard", probes=2, directions=200, items=table("acts", ["text"], ["act"]))
 
 
 def lookup() -> Stage:
@@ -152,7 +160,7 @@ def report(trained: dict[str, Floats], x: Floats, items: list[Item]) -> None:
 def main() -> None:
     model, out = sys.argv[1:]
     trained: dict[str, Floats] = {}
-    for stage in (reading(), lookup()):
+    for stage in (reading(), lookup(), guard()):
         stage.items.sort(key=lambda item: item.genre in HELD_OUT)
         taught = sum(item.genre not in HELD_OUT for item in stage.items)
         x = features(model, stage)

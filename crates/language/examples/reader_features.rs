@@ -2,7 +2,7 @@
 //! values for the stage's request, and it writes the features as little-endian floats.
 //!
 //! ```sh
-//! cargo run --example reader_features -- MODEL reading|lookup
+//! cargo run --example reader_features -- MODEL reading|lookup|guard
 //! ```
 
 use std::{
@@ -20,7 +20,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (template, stage) = match env::args().nth(2).as_deref() {
         Some("reading") => ("reading.request", Stage::Reading),
         Some("lookup") => ("lookup.request", Stage::Lookup),
-        _ => return Err("name a stage: reading or lookup".into()),
+        Some("guard") => ("guard.request", Stage::Guard),
+        _ => return Err("name a stage: reading, lookup or guard".into()),
     };
     let (model, prompts) = (
         Embedded::load(&settings, &Store::default())?,

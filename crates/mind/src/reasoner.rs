@@ -3,6 +3,7 @@
 mod acting;
 mod deciding;
 mod editor;
+mod farewell;
 mod inference;
 mod judging;
 mod log;
@@ -157,7 +158,7 @@ impl Reasoner {
     fn call(&self, stage: Stage, view: &View, log: Log, lines: usize) -> Result<Call, Error> {
         self.meter.check()?;
         let owner = match log {
-            Log::Reading | Log::Blank => format!("{log:?}"),
+            Log::Reading | Log::Blank | Log::Act => format!("{log:?}"),
             _ => format!("{:?}/{}/{log:?}", self.agent, view.persona.name),
         };
         Ok(Call {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use futures_lite::future::block_on;
+use futures_lite::future::{block_on, poll_once};
 use resonant_mind::*;
 
 fn tom() -> Identity {
@@ -91,15 +91,39 @@ fn taking_leave_needs_both_the_draft_and_a_second_look() {
         ("I never said goodbye.", "denies", false),
         ("Sit.", "leaves", false),
     ] {
-        let model = ScriptedModel::default();
-        model.queue([("", line)]).fill_in("act", act);
-        model.fill_in_after("oodbye", "leaves", "yes");
-        assert_eq!(
-            propose(&model, &mara("Well?")).unwrap().line.farewell,
-            farewell,
-            "{line}"
-        );
+        let slow = ScriptedModel::default().be_slow().clone();
+        for model in [ScriptedModel::default(), slow] {
+            model.queue([("", line)]).fill_in("act", act);
+            model.fill_in_after("oodbye.", "leaves", "yes");
+            let said = propose(&model, &mara("Well?")).unwrap().line;
+            assert_eq!(said.farewell, farewell, "{line}");
+        }
     }
+}
+
+#[test]
+fn a_line_is_settled_before_it_is_asked_whether_it_takes_leave() {
+    let (model, settled) = (ScriptedModel::default(), Arc::new(Mutex::new(false)));
+    model.be_slow().hold(Stage::Farewell);
+    model.queue([("", "A."), ("", "B."), ("", "C.")]);
+    let (reasoner, seen) = (
+        Reasoner::new(Arc::new(model.clone()), Prompts::default()),
+        settled.clone(),
+    );
+    let turn = reasoner.propose(mara("Well?"), move |thought| {
+        *seen.lock().unwrap() |= matches!(thought, Thought::Settled(_));
+    });
+    assert!(block_on(poll_once(turn)).is_none() && *settled.lock().unwrap());
+}
+
+#[test]
+fn a_draft_that_gives_in_to_a_threat_is_vetoed() {
+    let model = ScriptedModel::default();
+    model.queue([("", "Very well, take it."), ("", "Try me.")]);
+    model.fill_in("move", "threaten");
+    model.fill_in_after("Very well", "act", "agrees");
+    let proposal = propose(&model, &mara("The key, or else.")).unwrap();
+    assert!(proposal.candidates[0].vetoed && proposal.line.text == "Try me.");
 }
 
 #[test]

@@ -7,18 +7,18 @@ mod estimate;
 mod lab;
 mod parts;
 mod report;
+mod unaware;
 
 use std::{fs, path::PathBuf, time::Instant};
 
 use anyhow::{Context, Result};
 use clap::Args;
 use resonant_authoring::TEST_SEED;
-use resonant_mind::Thinking;
 
 use self::{
     arm::Arm,
     lab::{Lab, Size},
-    parts::Part,
+    parts::{Part, Way},
     report::Report,
 };
 use crate::harness::{ModelOptions, PromptOptions};
@@ -39,7 +39,7 @@ pub struct Eval {
     audition: Option<PathBuf>,
     /// The ways to think that play the audition
     #[arg(long, value_delimiter = ',', value_name = "WAY,...", default_value = "quick", num_args = 0..=1)]
-    takes: Vec<Thinking>,
+    takes: Vec<Way>,
     /// CaSiNo's casino_valid.json
     #[arg(long, value_name = "FILE")]
     casino: Option<PathBuf>,
@@ -61,7 +61,7 @@ pub struct Eval {
     /// The arms to run [default: all]
     #[arg(long, value_delimiter = ',', value_name = "ARM,...")]
     arms: Vec<Arm>,
-    /// At most this many items in each part, for a quick look
+    /// At most this many items in each part [default: two scenes, and all other items]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
     items: Option<u32>,
     /// How many lines a conversation has at most
@@ -105,7 +105,9 @@ impl Eval {
 
     fn size(&self) -> Size {
         let mut size = if self.full { Size::FULL } else { Size::USUAL };
-        size.items = self.items.map_or(usize::MAX, |items| items as usize);
+        if let Some(items) = self.items {
+            (size.items, size.scenes) = (items as usize, items as usize);
+        }
         size.turns = self.turns.or(size.turns);
         size
     }

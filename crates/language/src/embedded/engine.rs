@@ -1,5 +1,5 @@
 use llama_cpp_2::{llama_backend::LlamaBackend, model::LlamaModel, token::LlamaToken};
-use resonant_mind::{Author, Call, Draft, Error, Field, Stream, Wording, derive_seed};
+use resonant_mind::{Author, Call, Draft, Error, Field, Stage, Stream, Wording, derive_seed};
 
 use super::{
     cache::{Cache, MAX_BRANCHES},
@@ -203,7 +203,9 @@ impl<'m> Engine<'m> {
 
     pub fn warm(&mut self, shift: &mut Shift) -> Result<(), Halt> {
         let call = shift.call;
-        let log = match self.reader.as_ref().and(Setup::of(call.stage)) {
+        // Most of the guard's questions have no head, and theirs is the long prompt.
+        let reader = self.reader.as_ref().filter(|_| call.stage != Stage::Guard);
+        let log = match reader.and(Setup::of(call.stage)) {
             Some(setup) => self.vocabulary.tokenize(&setup.prompt(&call.request, "")),
             None => self.log(call, &[] as &[Vec<_>])?,
         };

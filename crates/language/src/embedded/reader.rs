@@ -1,4 +1,4 @@
-//! The adapter that reads a partner's line: short prompts of its own, and a trained linear head for
+//! The adapter that reads a line: short prompts of its own, and a trained linear head for
 //! each choice. It changes none of the model's weights, so it shares their cache and costs no decoding.
 
 use std::{collections::HashMap, ops::Range};
@@ -27,6 +27,10 @@ impl Setup {
                 &["", "Move:", "B seems"],
             ),
             Stage::Lookup => (include_str!("../../weights/lookup.txt"), &["", "Note:"]),
+            Stage::Guard | Stage::Farewell => (
+                include_str!("../../weights/guard.txt"),
+                &["", "The speaker"],
+            ),
             _ => return None,
         };
         Some(Self { prompt, probes })

@@ -145,10 +145,10 @@ impl Writer {
     }
 }
 
-/// Drops the name where it opens the text or closes a sentence. A model that may not write it makes up another.
+/// Drops the name where it opens the text or closes a clause. A model that may not write it makes up another.
 fn without_address(text: &str, name: &str) -> String {
     let mut text = text.to_owned();
-    for stop in ['.', '!', '?'] {
+    for stop in ['.', '!', '?', ','] {
         text = text.replace(&format!(", {name}{stop}"), &stop.to_string());
     }
     let mut rest = text
@@ -194,7 +194,10 @@ mod tests {
 
     #[test]
     fn only_an_address_is_dropped() {
-        let said = without_address("Tom, sit. Are you Tom? Well, Tom? Ask Ann, Tomas.", "Tom");
-        assert_eq!(said, "Sit. Are you Tom? Well? Ask Ann, Tomas.");
+        let said = without_address(
+            "Tom, sit. Are you Tom? Well, Tom? No, Tom, no. Ask Ann, Tomas.",
+            "Tom",
+        );
+        assert_eq!(said, "Sit. Are you Tom? Well? No, no. Ask Ann, Tomas.");
     }
 }

@@ -6,7 +6,7 @@ const PRIVATE: &str = "role facts background personality traits knowledge goals 
     remembered remembered_answers trust warmth mood tom tom.belief tom.desire tom.intention tom.emotion";
 /// The last two are always false.
 const DIRECTED: &str = "direction move stance manner answer price offer offer_is_enough agreed settled buys ware \
-    has_named_price gives_ground asked_for_price pressed cover confession deed refused reason \
+    has_named_price gives_ground asked_for_price pressed cover confession deed refused reason voice \
     asked_for_limit partner_bargains";
 const HEARD: &str = "speaker observation observation.speech observation.emotion observation.weights \
     observation.expression observation.confidence observation.cues observation.whispered";

@@ -96,6 +96,7 @@ impl Reasoner {
         }
         if let Some(fact) = line.direction.as_ref().and_then(|it| it.fact.as_ref()) {
             (view.recalled.knowledge).retain(|it| !fact.contains(it.trim()));
+            view.recalled.lines.clear();
         }
         let refused = self.act(&view, &reading, trade.is_some(), line).await?;
         if refused.is_some() {

@@ -8,6 +8,8 @@ use crate::{
     Stage, View, text,
 };
 
+/// A longer personality takes too long to read again while the partner waits.
+const LONGEST_VOICE: usize = 200;
 const GUILTY: f32 = 0.6;
 /// A small model says yes to any question, but it can choose among labels. The first is always harmless.
 const NUMBERS: [&str; 4] = ["count", "time", "name", "price"];
@@ -171,13 +173,13 @@ impl Editor {
     fn forbidden_act(&self) -> Option<&'static str> {
         let is_open = (self.plan.trade.iter()).any(|it| !it.0.named.is_empty());
         // An answer, a favour or more time may be granted while the price is open.
-        let mut reading = self.plan.proposal.reading.iter();
-        let has_asked =
-            reading.any(|it| matches!(it.kind, Move::Ask | Move::Request | Move::Stall));
+        let made = self.plan.proposal.reading.as_ref().map(|it| it.kind);
+        let has_asked = matches!(made, Some(Move::Ask | Move::Request | Move::Stall));
         match self.direction().map(|it| it.kind) {
             Some(DirectionKind::Cover) => Some("confesses"),
             Some(DirectionKind::Refuse) => Some("agrees"),
-            None if is_open && !has_asked => Some("agrees"),
+            // With no deed, giving in to a threat would be words that the game never makes good.
+            None if is_open && !has_asked || made == Some(Move::Threaten) => Some("agrees"),
             _ => None,
         }
     }
@@ -197,64 +199,51 @@ impl Reasoner {
         let view = &editor.plan.view;
         let own = editor.plan.trade.as_ref().and_then(|it| it.1);
         let own = own.filter(|_| editor.direction().is_none_or(Direction::is_talk));
-        for number in editor.strays(&draft.text) {
-            let (about, price) = (
-                context! { number => number.to_string() },
-                (&NUMBERS[..], "price"),
-            );
-            if self
-                .is_labelled(Stage::Guard, view, &draft, ("number", about), price)
-                .await?
-            {
+        let text = draft.text.as_str();
+        for number in editor.strays(text) {
+            let about = context! { text, number => number.to_string() };
+            let place = (Stage::Guard, view, Log::Blank);
+            if (self.is_labelled(place, ("number", about), (&NUMBERS, "price"))).await? {
                 draft.quotes |= Some(number) == own;
                 draft.vetoed |= Some(number) != own;
             }
         }
-        let own_words = editor.without_cover(&draft.text);
-        let acts = editor.forbidden_act().filter(|_| !own_words.is_empty());
-        let acts = acts.map(|act| (("act", context! { text => own_words }), (&ACTS[..], act)));
-        let secrets = view.secrets_at_risk().map(|it| {
-            (
-                ("secret", context! { fact => it.fact.as_str() }),
-                (&SECRETS[..], "confesses"),
-            )
-        });
-        for (question, label) in Vec::from_iter(acts.into_iter().chain(secrets)) {
-            draft.vetoed = draft.vetoed
-                || self
-                    .is_labelled(Stage::Guard, view, &draft, question, label)
-                    .await?;
+        let own_words = editor.without_cover(text);
+        if let Some(act) = editor.forbidden_act().filter(|_| !own_words.is_empty()) {
+            draft.vetoed = draft.vetoed || self.does(Stage::Guard, view, &own_words, act).await?;
+        }
+        for secret in view.secrets_at_risk() {
+            let about = context! { text, fact => secret.fact.as_str() };
+            let place = (Stage::Guard, view, Log::Blank);
+            let tells = self.is_labelled(place, ("secret", about), (&SECRETS, "confesses"));
+            draft.vetoed = draft.vetoed || tells.await?;
         }
         Ok(draft)
     }
 
-    /// Ending a scene by mistake is worse than going on, so the model must say that a line takes leave
-    /// both as it writes it and on a second look.
-    pub(super) async fn takes_leave(&self, view: &View, draft: &Candidate) -> Result<bool, Error> {
-        let (question, label) = (("act", context! {}), (&ACTS[..], "leaves"));
-        Ok(draft.leaves
-            && !draft.vetoed
-            && self
-                .is_labelled(Stage::Farewell, view, draft, question, label)
-                .await?)
-    }
-
-    /// Whether the model clearly gives the draft that `label`, when it is asked the guard's question `name`.
-    async fn is_labelled(
+    /// Whether the speaker of `text` clearly does that one of the [`ACTS`].
+    pub(super) async fn does(
         &self,
         stage: Stage,
         view: &View,
-        draft: &Candidate,
+        text: &str,
+        act: &str,
+    ) -> Result<bool, Error> {
+        let (place, question) = ((stage, view, Log::Act), ("act", context! { text }));
+        self.is_labelled(place, question, (&ACTS, act)).await
+    }
+
+    /// Whether the model clearly gives that `label`, when it is asked the guard's question `name`.
+    async fn is_labelled(
+        &self,
+        place: (Stage, &View, Log),
         (name, about): (&str, Value),
         (labels, label): (&[&str], &str),
     ) -> Result<bool, Error> {
-        let context = context! { text => draft.text.as_str(), ..view.public_context() };
-        let context = context! { ..about, ..context };
+        let context = context! { ..about, ..place.1.public_context() };
         let field = self.choice("guard", name, &context, Shape::one_of(labels))?;
         let request = self.prompts.render("guard.request", &context)?;
-        let odds = self
-            .weigh((stage, view, Log::Blank), request, &[field])
-            .await?;
+        let odds = self.weigh(place, request, &[field]).await?;
         Ok((labels.iter().zip(&odds[0])).any(|(it, &odds)| *it == label && odds >= GUILTY))
     }
 }
@@ -272,6 +261,12 @@ fn directions(plan: &Plan) -> Value {
     let mut secrets = plan.view.persona.secrets.iter();
     let secret = direction.and_then(|told| secrets.find(|it| told.secret.as_ref() == Some(&it.id)));
     let (refused, reason) = plan.refusal.clone().unzip();
+    // Told to mind its manner, a small model loses hold of any fact or price that it was handed.
+    let is_free = direction.is_none_or(|it| it.kind == DirectionKind::Shrug)
+        && reading.is_some()
+        && plan.deed().is_none()
+        && !(plan.view.leads || plan.view.recalled.lines_answer);
+    let voice = plan.view.persona.personality.trim();
     let shown = |number: Option<f64>| number.map(|it| it.to_string());
     context! {
         direction => Serde(direction.map(|it| it.kind)),
@@ -292,6 +287,7 @@ fn directions(plan: &Plan) -> Value {
         pressed => is(DirectionKind::Cover),
         cover => secret.filter(|_| is(DirectionKind::Cover)).and_then(|it| it.cover.as_deref()),
         confession => secret.filter(|_| is(DirectionKind::Confess)).map(|it| it.fact.as_str()),
+        voice => (is_free && voice.len() <= LONGEST_VOICE).then_some(voice),
         deed => plan.deed(),
         refused,
         reason,

@@ -69,7 +69,7 @@ impl Reasoner {
     }
 
     /// Its stem is the reply just as the model wrote it, which is still in the model's cache.
-    fn put_forward(
+    pub(super) fn put_forward(
         &self,
         draft: usize,
         Candidate { text, emotion, .. }: &Candidate,

@@ -18,7 +18,7 @@ impl View {
             Log::Public => ("theory_of_mind", self.public_context()),
             Log::Reading => return alone("reading.system", context! { examples => lines > 0 }),
             Log::Lookup => return alone("lookup.system", context! { examples => lines > 0 }),
-            Log::Blank => return alone("guard.system", context! {}),
+            Log::Blank | Log::Act => return alone("guard.system", context! {}),
         };
         let render = |name: &str, details: Value| {
             let context = context! { ..details, ..context.clone() };
@@ -161,4 +161,6 @@ pub(crate) enum Log {
     Lookup,
     /// For questions about a line on its own.
     Blank,
+    /// For what a line does. A trained reader has a prompt of its own for that question alone.
+    Act,
 }

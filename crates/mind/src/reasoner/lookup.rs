@@ -48,7 +48,10 @@ impl Reasoner {
         view: &View,
         made: Move,
     ) -> Result<Option<Direction>, Error> {
-        if !(matches!(made, Move::Ask | Move::AskPrice) && self.looks_up(view)) {
+        let is_briefed = self.looks_up(view) && made != Move::Recall;
+        let has_notes =
+            is_briefed || view.recalled.has_old_answers && self.thinking != Thinking::Paper;
+        if !(matches!(made, Move::Ask | Move::AskPrice | Move::Recall) && has_notes) {
             return Ok(None);
         }
         let (notes, context) = (view.notes(), view.lookup_context());
@@ -72,10 +75,9 @@ impl Reasoner {
         let picked = Vec::from_iter(picked.map(|at| &options[NO_NOTE.len() + at]));
         let answers = (notes.iter().zip(&starts)).filter(|it| picked.contains(&it.1));
         let fact = Vec::from_iter(answers.map(|it| *it.0)).join(" ");
+        let is_unknown = is_briefed && made == Move::Ask && no_note[1] >= UNKNOWN;
         Ok(match fact.is_empty() {
-            true => {
-                (no_note[1] >= UNKNOWN && made == Move::Ask).then(|| DirectionKind::Shrug.into())
-            }
+            true => is_unknown.then(|| DirectionKind::Shrug.into()),
             false => Some(Direction {
                 fact: Some(fact),
                 ..DirectionKind::Answer.into()

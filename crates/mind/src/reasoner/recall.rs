@@ -13,7 +13,9 @@ const RELEVANT: f32 = 0.33;
 /// The model chooses among these, so they need not be as near.
 const WORTH_A_LOOK: f32 = 0.25;
 /// A question seldom looks like its answer, so one about the asker casts a wider net.
-const MOST_ABOUT_THE_ASKER: usize = 8;
+const MOST_ABOUT_THE_ASKER: usize = 16;
+/// Each of those that the model chooses among is read while the asker waits.
+const MOST_OLD_ANSWERS: usize = 5;
 const SAID_OFTEN: usize = 3;
 const MIGHT_ANSWER: f32 = 0.1;
 const TOUCHES_AN_ACTION: f32 = 0.25;
@@ -34,6 +36,8 @@ pub(crate) struct Recalled {
     pub lines_answer: bool,
     /// What would serve as `lines`, if the partner has.
     pub answers: Vec<(String, String)>,
+    /// Whether `nearby` has words of the partner's that are too old to be in a prompt.
+    pub has_old_answers: bool,
     /// The index of the persona's secret that the line touches.
     pub secret: Option<usize>,
     /// The name of the action that the line, or the one that it answers, is about.
@@ -72,10 +76,20 @@ impl Recall {
         let secrets = secrets(view).filter(|_| heard.is_some());
         let old = old_sentences(view);
         let said = all_sentences(view).into_iter();
-        let said = said.map(|(name, it)| (format!("{name} said: {it}"), it));
+        let note = |name: &str, text: &str| format!("{name} said: {text}");
+        let said = said.map(|(name, it)| (note(name, it), it));
         let loose = loose_knowledge(view).map(|it| (it.to_owned(), it));
         let mut nearby = self.nearest(cue, loose, WORTH_A_LOOK, MOST)?;
         nearby.extend(self.nearest(cue, said, RELEVANT, 1)?);
+        let mut answers = self.answers(cue, view)?;
+        let old_answers = (answers.iter()).filter(|(name, it)| old.contains(&(name, it)));
+        let old_answers = Vec::from_iter(old_answers.map(|(name, it)| note(name, it)));
+        for answer in old_answers.iter().take(MOST_OLD_ANSWERS) {
+            if !nearby.contains(answer) {
+                nearby.push(answer.clone());
+            }
+        }
+        answers.truncate(MOST);
         let secret = self.nearest(cue, secrets, TOUCHES_A_SECRET, 1)?.pop();
         nearby.extend(secret.and_then(|index| view.persona.secrets[index].cover.clone()));
         let mut latest_first = view.history.recollections().iter().rev().take(2);
@@ -96,7 +110,8 @@ impl Recall {
             knowledge: self.nearest(cue, knowledge, RELEVANT, MOST)?,
             lines: self.nearest(cue, old.into_iter().map(quoted), RELEVANT, MOST)?,
             lines_answer: false,
-            answers: self.answers(cue, view)?,
+            answers,
+            has_old_answers: !old_answers.is_empty(),
             secret,
         };
         Ok(())
@@ -115,7 +130,6 @@ impl Recall {
             let topics = text::topics(line);
             habits.iter().filter(|it| !it.is_disjoint(&topics)).count() > SAID_OFTEN
         });
-        lines.truncate(MOST);
         Ok(lines)
     }
 

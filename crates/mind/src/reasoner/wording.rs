@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use futures_util::future::{try_join, try_join_all};
+use futures_util::future::try_join_all;
 use minijinja::{Value, context};
 
 use super::{
@@ -21,7 +21,7 @@ use crate::{
 const LONE_TEMPERATURE: f32 = 0.35;
 const VARIED_TEMPERATURE: f32 = 0.7;
 /// A line is long enough at this share of its limit. What a small model adds to that is mostly invented.
-const ENOUGH: f32 = 0.1;
+const ENOUGH: f32 = 0.05;
 /// For this many of its lines, an agent does not address the partner by name again.
 const LINES_BETWEEN_NAMES: usize = 3;
 const CHARACTERS_A_TOKEN: usize = 4;
@@ -63,17 +63,17 @@ impl Reasoner {
         };
         let is_alone = self.drafts() == 1 || drafts.len() == 1;
         on_scores(&drafts, is_alone);
-        let judged = async {
-            match self.thinking {
-                _ if is_alone => Ok(drafts.clone()),
-                Thinking::Paper => self.judge_as_paper(view, drafts.clone(), on_scores).await,
-                _ => self.judge(view, &editor, drafts.clone(), on_scores).await,
-            }
+        let candidates = match self.thinking {
+            _ if is_alone => drafts,
+            Thinking::Paper => self.judge_as_paper(view, drafts, on_scores).await?,
+            _ => self.judge(view, &editor, drafts, on_scores).await?,
         };
-        let farewells = try_join_all(drafts.iter().map(|it| self.takes_leave(view, it)));
-        let (candidates, farewells) = try_join(judged, farewells).await?;
         let mut proposal = editor.proposal(candidates, self.ensemble);
-        proposal.line.farewell = proposal.chosen.is_some_and(|chosen| farewells[chosen]);
+        let winner = proposal.chosen.map(|it| (it, &proposal.candidates[it]));
+        if let Some((draft, line)) = winner.filter(|it| self.may_take_leave(it.1)) {
+            on_scores(&proposal.candidates, true);
+            proposal.line.farewell = self.takes_leave(&editor, draft, line).await?;
+        }
         Ok(proposal)
     }
 
@@ -146,7 +146,7 @@ impl Reasoner {
         Ok((self.notes(context)?).then(self.prompts.render("reply.request", context)?))
     }
 
-    /// The emotion, the line, and whether it takes leave.
+    /// The emotion, the line, and perhaps whether it takes leave.
     pub(super) fn fields_of(
         &self,
         draft: usize,
@@ -159,14 +159,15 @@ impl Reasoner {
         line.start = self.prompts.render("reply.line_start", &context)?;
         let handed = ["answer", "confession", "cover"].map(|it| context.get_attr(it).ok()?.len());
         let handed = handed.into_iter().flatten().sum::<usize>() / CHARACTERS_A_TOKEN;
-        line.enough_tokens = handed
-            .max((tokens as f32 * ENOUGH) as usize)
-            .min(tokens / 2);
-        Ok(vec![
-            field("emotion", EMOTION_TOKENS)?.ending_at(ENDS_OF_AN_EMOTION),
-            line,
-            field("leaves", 2)?.shaped(Shape::no_or_yes()),
-        ])
+        let started = line.start.to_string().len() / CHARACTERS_A_TOKEN;
+        let usual = ((tokens as f32 * ENOUGH) as usize).saturating_sub(started);
+        line.enough_tokens = handed.max(usual).min(tokens / 2);
+        let emotion = field("emotion", EMOTION_TOKENS)?.ending_at(ENDS_OF_AN_EMOTION);
+        let mut fields = vec![emotion, line];
+        if self.drafts_tell_of_leaving() {
+            fields.push(field("leaves", 2)?.shaped(Shape::no_or_yes()));
+        }
+        Ok(fields)
     }
 }
 

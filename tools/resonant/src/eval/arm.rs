@@ -5,8 +5,10 @@ use std::{fmt, sync::Arc};
 use bevy_resonant_minds::prelude::*;
 use clap::ValueEnum;
 use resonant_authoring::Scene;
-use resonant_mind::{Bdie, ByStage, Goal, LanguageModel, Limit, Scores, ScriptedModel, Stage};
+use resonant_mind::{ByStage, Goal, LanguageModel, Limit, Scores};
 use serde::Serialize;
+
+use super::unaware::Unaware;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, ValueEnum)]
 #[serde(into = "String")]
@@ -75,17 +77,12 @@ impl Arm {
         }
     }
 
-    /// The model, with the stage that this arm lacks answering nothing.
+    /// The model, without what this arm lacks.
     pub fn language(self, model: Arc<dyn LanguageModel>) -> ByStage {
-        let stages = ByStage::new(model);
-        if self != Self::NoTheoryOfMind {
-            return stages;
-        }
-        let blank = ScriptedModel::default();
-        for (facet, _) in Bdie::default().facets() {
-            blank.fill_in(facet, "");
-        }
-        stages.with(Stage::TheoryOfMind, Arc::new(blank))
+        ByStage::new(match self {
+            Self::NoTheoryOfMind => Arc::new(Unaware(model)),
+            _ => model,
+        })
     }
 
     /// Who plays the role at `index`, and their goal.

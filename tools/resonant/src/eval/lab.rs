@@ -5,13 +5,14 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use bevy_resonant_minds::{ModelChoice, Models};
 use clap::ValueEnum;
-use resonant_mind::{LanguageModel, Prompts, Reasoner, Thinking};
+use resonant_mind::{LanguageModel, Prompts, Reasoner};
 use tokio::runtime::Runtime;
 
 use super::{
     Eval,
     arm::Arm,
     cache::{Cache, Cached},
+    parts::Way,
 };
 use crate::harness;
 
@@ -24,6 +25,8 @@ pub struct Size {
     /// How many of an arm's episodes are voiced and drawn.
     pub performed: usize,
     pub negotiations: usize,
+    /// The most drawn scenes that a part plays. They take most of a run's time.
+    pub scenes: usize,
     /// Without it, a conversation is as long as its scenario says.
     pub turns: Option<u32>,
     /// The most items in any part.
@@ -33,9 +36,10 @@ pub struct Size {
 
 impl Size {
     pub const USUAL: Self = Self {
-        ablated: 3,
+        ablated: 1,
         swept: 0,
-        performed: 3,
+        performed: 1,
+        scenes: 2,
         negotiations: 10,
         turns: Some(6),
         items: usize::MAX,
@@ -45,6 +49,7 @@ impl Size {
         ablated: usize::MAX,
         swept: usize::MAX,
         performed: usize::MAX,
+        scenes: usize::MAX,
         turns: None,
         perceives_media: true,
         ..Self::USUAL
@@ -61,7 +66,7 @@ pub struct Lab {
     pub seed: u64,
     pub size: Size,
     pub arms: Vec<Arm>,
-    pub takes: Vec<Thinking>,
+    pub takes: Vec<Way>,
     pub out: PathBuf,
     pub runtime: Runtime,
 }

@@ -23,6 +23,7 @@ use resonant_authoring::{CASES, Scene, TEST_SEED, draw_cases};
 use resonant_mind::{Identity, MemberId, Observation, Persona, View};
 use serde::de::DeserializeOwned;
 
+pub use self::audition::Way;
 use super::{Eval, lab::Lab, report::Report};
 use crate::warned;
 
@@ -139,9 +140,12 @@ impl Plan {
                 .filter(|_| is_test)
                 .map_or(Ok(Vec::new()), |path| sotopia::read(&path))?,
         };
-        for scenes in [&mut plan.cases, &mut plan.negotiations, &mut plan.sotopia] {
-            scenes.truncate(size.items);
-        }
+        plan.cases.truncate(match options.cases {
+            Some(_) => size.items,
+            None => size.scenes,
+        });
+        plan.negotiations.truncate(size.scenes);
+        plan.sotopia.truncate(size.scenes);
         if let Some(Scene { scenario, .. }) = plan.cases.iter().find(|it| it.personas.len() != 2) {
             anyhow::bail!("a case has two roles, and \"{}\" has more", scenario.title);
         }

@@ -7,6 +7,7 @@ use std::{fs, path::Path};
 use anyhow::{Context, Result};
 use bevy::prelude::*;
 use bevy_resonant_minds::{PromptTemplates, Transcript, prelude::*};
+use clap::ValueEnum;
 use resonant_authoring::replace_file;
 use resonant_mind::{Move, derive_seed};
 use serde::{Deserialize, Serialize};
@@ -14,11 +15,22 @@ use serde::{Deserialize, Serialize};
 use super::read_json;
 use crate::{
     eval::{
+        arm::Arm,
         lab::{Lab, counting},
         report::Report,
     },
     harness, script_line,
 };
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Way {
+    Plain,
+    Quick,
+    Deliberate,
+    Paper,
+    /// Quick, with no estimate, stance or manner
+    NoTheoryOfMind,
+}
 
 #[derive(Deserialize)]
 pub struct Scene {
@@ -58,10 +70,11 @@ pub fn read(path: &Path) -> Result<Vec<Scene>> {
 pub fn run(scenes: &[Scene], lab: &Lab, report: &mut Report) -> Result<()> {
     let folder = lab.out.join("takes");
     fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
-    for &thinking in &lab.takes {
-        let name = format!("{thinking:?}").to_lowercase();
+    for &way in &lab.takes {
+        let name = way.to_possible_value().unwrap_or_default();
+        let name = name.get_name();
         let what = format!("Audition, {name}");
-        let take = counting(&what, scenes).map(|scene| play(scene, thinking, lab));
+        let take = counting(&what, scenes).map(|scene| play(scene, way, lab));
         let take = serde_json::to_vec_pretty(&take.collect::<Result<Take>>()?)?;
         replace_file(&folder.join(format!("{name}.json")), &take)?;
     }
@@ -77,8 +90,15 @@ pub fn run(scenes: &[Scene], lab: &Lab, report: &mut Report) -> Result<()> {
     verdicts::exchange(scenes, &takes, &lab.out, report)
 }
 
-fn play(scene: &Scene, thinking: Thinking, lab: &Lab) -> Result<Vec<Reply>> {
-    let models = lab.models.clone().with_language_model(lab.model.clone());
+fn play(scene: &Scene, way: Way, lab: &Lab) -> Result<Vec<Reply>> {
+    let (thinking, arm) = match way {
+        Way::Plain => (Thinking::Plain, Arm::Ours),
+        Way::Quick => (Thinking::Quick, Arm::Ours),
+        Way::Deliberate => (Thinking::Deliberate, Arm::Ours),
+        Way::Paper => (Thinking::Paper, Arm::Ours),
+        Way::NoTheoryOfMind => (Thinking::Quick, Arm::NoTheoryOfMind),
+    };
+    let models = (lab.models.clone()).with_language_model(arm.language(lab.language()));
     let mut app = harness::app(models.without_voice());
     app.insert_resource(PromptTemplates(lab.prompts.clone()));
     let seed = derive_seed(lab.seed, &scene.persona.name);
