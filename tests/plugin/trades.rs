@@ -344,7 +344,7 @@ fn a_partners_manner_moves_trust_and_their_fear_is_spoken_to() {
         );
         inn.run_to_rest();
         assert!(inn.prompts(Stage::Reading)[0].contains("well.\" (shows fear)"));
-        let is_told = inn.prompts(Stage::Candidates)[0].contains("they are frightened");
+        let is_told = inn.prompts(Stage::Candidates)[0].contains("they look scared");
         let feelings = inn.get::<Feelings>(mara).unwrap();
         (feelings.toward(&MemberId::new("Tom")).trust, is_told)
     });
