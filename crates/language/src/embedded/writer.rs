@@ -71,7 +71,8 @@ impl Writer {
         let (index, piece) = (self.field, vocabulary.piece(token));
         let (field, value) = (&self.fields[index], &mut self.values[index]);
         let is_long = self.sampled >= field.enough_tokens;
-        let is_whole = (is_long || field.brief) && text::ends_sentence(value);
+        let hesitates = value.ends_with("..") || value.ends_with('…');
+        let is_whole = (is_long || field.brief) && text::ends_sentence(value) && !hesitates;
         self.sampled += 1;
 
         let mut ended = match field.shape {

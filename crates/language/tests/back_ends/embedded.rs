@@ -281,6 +281,14 @@ async fn a_worn_name_is_dropped_and_a_long_enough_value_ends_with_its_sentence()
     assert_eq!(values, [", Tom.", "."]);
 }
 
+#[tokio::test]
+async fn a_hesitation_does_not_end_a_value() {
+    let mut halting = field("a", "Wait... no. Wait... no. Wait... no. Wait").ending_at("\n");
+    halting.enough_tokens = 1;
+    let values = TINY.fill(call("Repeat it."), vec![halting]).await.unwrap();
+    assert_eq!(values, ["... no."]);
+}
+
 #[test]
 fn the_first_releases_bundle_keeps_the_default_model_that_it_holds() {
     const OF_NOTHING: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";

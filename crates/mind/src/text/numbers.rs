@@ -42,6 +42,7 @@ pub fn numbers(text: &str) -> Vec<f64> {
 }
 
 /// Each number, and what follows it. "1,200" is in thousands, "7,50" is not, and "1.200" may be.
+/// "2.5k" is 2,500.
 fn in_digits(text: &str) -> impl Iterator<Item = (f64, &str)> {
     let is_mark = |c| c == '.' || c == ',';
     let runs = text.split(move |c: char| !c.is_ascii_digit() && !is_mark(c));
@@ -61,6 +62,9 @@ fn in_digits(text: &str) -> impl Iterator<Item = (f64, &str)> {
             false => run.split(is_mark).map(String::from).collect(),
         };
         let read = written.into_iter().filter_map(|it| it.parse::<f64>().ok());
+        let rest = after.strip_prefix('k');
+        let is_kilo = rest.is_some_and(|it| !it.starts_with(char::is_alphabetic));
+        let read = read.map(move |it| if is_kilo { (it * 1e3).round() } else { it });
         read.filter(|it| it.is_finite()).map(move |it| (it, after))
     })
 }
@@ -121,6 +125,7 @@ mod tests {
             ("twenty six", &[26.]),
             ("vingt six", &[26.]),
             ("銀貨５枚、二十五枚、一緒に", &[5., 25.]),
+            ("2.5k for 3kg, or 4K?", &[2500., 3., 4000.]),
             ("infinity, nan", &[]),
         ] {
             assert_eq!(numbers(text), read, "{text}");
