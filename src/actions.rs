@@ -5,7 +5,7 @@ use resonant_mind::{Action, Deal, Deed, Error, Line};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
 
-use crate::failure::ReportExt;
+use crate::{failure::ReportExt, shop};
 
 /// What an agent may do as it speaks. Each action is a struct of text, numbers, booleans and enums
 /// without data, whose doc comments the model reads. The agent chooses its deed before it words its line.
@@ -119,6 +119,9 @@ pub struct Acted<A: Send + Sync + 'static> {
 
 /// Asks the game whether `agent` may do what `line` does. Gives its reason, if it refuses.
 pub(crate) fn vet(world: &mut World, agent: Entity, line: &Line) -> Option<String> {
+    if shop::falls_short(world.get(agent), line) {
+        return Some(String::new());
+    }
     let deal = line.deal.clone();
     deal.and_then(|deal| ask::<Deal>(world, agent, deal))
         .or_else(|| {
@@ -135,6 +138,7 @@ pub(crate) fn carry_out(world: &mut World, entity: Entity, line: &Line) {
         .deed
         .as_ref()
         .and_then(|deed| kind_of(world, entity, deed));
+    shop::move_stock(world, entity, line);
     if let Some(action) = line.deal.clone() {
         world.trigger(Acted { entity, action });
     }

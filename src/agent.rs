@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use resonant_mind::{Bdie, History, Identity, MemberId};
+use resonant_mind::{Bdie, History, Identity, Line, MemberId};
 use serde::{Deserialize, Serialize};
 
 use crate::{Feelings, News, PersonaAsset, Secrets};
@@ -48,6 +48,15 @@ impl Player {
 #[derive(Clone, Component, Debug, Default, Deref, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 pub struct Typing(pub String);
+
+/// Put this on a [`Player`], and it holds three or four things that they might say next. Each has its
+/// [meaning](Line::meant), so [`say`](crate::DialogueCommandsExt::say) one as it is.
+///
+/// It is empty while it is not their turn. Where every agent is [`Scripted`](crate::Scripted), it is the
+/// game's to fill.
+#[derive(Clone, Component, Debug, Default, Deref, DerefMut, PartialEq, Reflect)]
+#[reflect(opaque, Component, Debug, Default)]
+pub struct Suggestions(pub Vec<Line>);
 
 /// The id that others remember an [`Agent`] or a [`Player`] by. Without one, the id comes from the
 /// name, so give one to characters who share a name. An agent that has one keeps its mind while it

@@ -7,7 +7,7 @@ use bevy::{
     platform::collections::{HashMap, HashSet},
     prelude::*,
 };
-use resonant_mind::{BigFive, Error, ErrorKind, Identity, MemberId};
+use resonant_mind::{BigFive, Error, ErrorKind, Identity, Language, MemberId};
 
 use crate::{
     Agent, Member, Models, PersonaAsset, Player, StableId, assets::Picture, bridge::Bridge,
@@ -32,6 +32,16 @@ const STOCK: [(&str, &[&str]); 10] = [
     ("P010", HIGHER_VOICES),
 ];
 
+/// What players speak, and every persona that names no `language`. The default is English.
+///
+/// ```
+/// # use bevy_resonant_minds::GameLanguage;
+/// let resource = GameLanguage("de".parse()?);
+/// # Ok::<(), bevy_resonant_minds::mind::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, Resource)]
+pub struct GameLanguage(pub Language);
+
 /// How an agent sounds and looks.
 #[derive(Clone, Component, Debug)]
 pub(crate) struct Casting {
@@ -39,12 +49,16 @@ pub(crate) struct Casting {
     pub pronunciations: BTreeMap<String, String>,
     pub picture: Picture,
     pub traits: BigFive,
+    pub language: Language,
+    /// Whether its voice cannot say that language.
+    pub is_mute: bool,
 }
 
 pub(crate) fn seat(
     mut commands: Commands,
     models: Res<Models>,
     bridge: Res<Bridge>,
+    usual: Res<GameLanguage>,
     personas: Res<Assets<PersonaAsset>>,
     mut asset_events: MessageReader<AssetEvent<PersonaAsset>>,
     changed: Query<Entity, Or<(Changed<Agent>, (With<Agent>, Without<Member>))>>,
@@ -61,6 +75,9 @@ pub(crate) fn seat(
         })
         .collect();
     let mut due = Vec::from_iter(&changed);
+    if usual.is_changed() {
+        due.extend(agents.iter().map(|it| it.0));
+    }
     if !fresh.is_empty() {
         let reloaded = agents
             .iter()
@@ -109,9 +126,13 @@ pub(crate) fn seat(
         let member = identify(entity, &persona.name);
         let before = castings.get(entity).ok();
         before.iter().for_each(|before| uses.count(before, -1));
-        let casting = choose(persona, &voices, &uses, before);
+        let mut casting = choose(persona, &voices, &uses, before);
+        let own = persona.language.as_ref().and_then(|it| it.parse().ok());
+        casting.language = own.unwrap_or(usual.0);
+        casting.is_mute =
+            (models.voice.iter()).any(|it| !it.speaks(&casting.voice, casting.language));
         uses.count(&casting, 1);
-        to_warm.insert(casting.voice.clone());
+        to_warm.extend((!casting.is_mute).then(|| casting.voice.clone()));
         commands.entity(entity).try_insert((member, casting));
     }
     for voice in to_warm {
@@ -177,6 +198,8 @@ fn choose(
         pronunciations: persona.pronunciations.clone(),
         picture,
         traits: persona.traits,
+        language: default(),
+        is_mute: false,
     }
 }
 

@@ -2,12 +2,15 @@ use bevy::prelude::*;
 use resonant_mind::{Error, ErrorKind, Line};
 
 use crate::{
-    Ended, InConversation, Player, commit,
+    Bark, Ended, InConversation, Player,
+    barks::Barking,
+    commit,
     conversation::Floor,
     events::Failed,
     express::Playback,
     failure,
     reason::Forethought,
+    script::{Receipt, Request, Words},
     turn::{Approved, CurrentTurn, Turn, UnderReview},
 };
 
@@ -19,6 +22,14 @@ pub trait DialogueCommandsExt: sealed::Sealed {
     /// A line past [`Line::MAX_CHARS`], one outside a running conversation, or one from a member who
     /// is neither, raises [`Failed`].
     fn say(&mut self, line: impl Into<Line>) -> &mut Self;
+
+    /// Has an agent say one line in its own words, as `say` would, that does what `direction` asks,
+    /// such as "Warn him about the bridge."
+    fn direct(&mut self, direction: impl Into<String>) -> &mut Self;
+
+    /// Has an agent that is in no conversation remark on an event. The remark raises the events of any
+    /// line, with the agent as their `conversation`, and enters no memory. It replaces one that has not begun.
+    fn bark(&mut self, bark: impl Into<Bark>) -> &mut Self;
 
     /// Lets an agent with [`NeedsReview`](crate::NeedsReview) speak: the line that it proposed, or
     /// another in its place.
@@ -44,16 +55,19 @@ mod sealed {
 
 impl DialogueCommandsExt for EntityWorldMut<'_> {
     fn say(&mut self, line: impl Into<Line>) -> &mut Self {
-        with_line(self, line.into(), |world, speaker, conversation, line| {
-            if world.get::<Ended>(conversation).is_some() {
-                return Err("the conversation has ended");
-            }
-            let mut floor = world
-                .get_mut::<Floor>(conversation)
-                .ok_or("`InConversation` names no conversation")?;
-            floor.queue.push_back((speaker, line));
-            Ok(())
-        })
+        let line = line.into();
+        request(self, line.clone(), Words::Written(line.into()))
+    }
+
+    fn direct(&mut self, direction: impl Into<String>) -> &mut Self {
+        let direction = direction.into();
+        request(self, Line::new(&direction), Words::Directed(direction))
+    }
+
+    fn bark(&mut self, bark: impl Into<Bark>) -> &mut Self {
+        let bark = bark.into();
+        let receipt = Receipt::new(self.world(), self.id(), None, &bark.event);
+        self.insert(Barking::new(bark, receipt))
     }
 
     fn approve(&mut self, line: impl Into<Line>) -> &mut Self {
@@ -74,14 +88,15 @@ impl DialogueCommandsExt for EntityWorldMut<'_> {
 
     fn interrupt(&mut self) -> &mut Self {
         let conversation = self.get::<InConversation>().map_or(self.id(), |it| it.0);
-        self.world_scope(|world| {
+        self.remove::<Barking>().world_scope(|world| {
             let Some(mut floor) = world.get_mut::<Floor>(conversation) else {
-                return;
+                let bark = world.get::<CurrentTurn>(conversation).map(|turn| **turn);
+                return (bark.into_iter()).for_each(|it| commit::cut_short(world.entity_mut(it)));
             };
             floor.is_held = true;
             let mut queue = std::mem::take(&mut floor.queue);
             let is_player = |speaker| world.get::<Player>(speaker).is_some();
-            queue.retain(|(speaker, _)| is_player(*speaker));
+            queue.retain(|it| is_player(it.speaker));
             let turn = world.get::<CurrentTurn>(conversation).map(|turn| **turn);
             let turn = turn.filter(|&it| {
                 world
@@ -108,6 +123,28 @@ impl DialogueCommandsExt for EntityWorldMut<'_> {
         });
         self
     }
+}
+
+fn request<'a, 'w>(
+    member: &'a mut EntityWorldMut<'w>,
+    line: Line,
+    words: Words,
+) -> &'a mut EntityWorldMut<'w> {
+    let receipt = Receipt::new(member.world(), member.id(), line.id.clone(), &line.text);
+    with_line(member, line, |world, speaker, conversation, _| {
+        if world.get::<Ended>(conversation).is_some() {
+            return Err("the conversation has ended");
+        }
+        let mut floor = world
+            .get_mut::<Floor>(conversation)
+            .ok_or("`InConversation` names no conversation")?;
+        floor.queue.push_back(Request {
+            speaker,
+            words,
+            receipt,
+        });
+        Ok(())
+    })
 }
 
 fn with_line<'a, 'w>(
@@ -151,6 +188,20 @@ impl DialogueCommandsExt for EntityCommands<'_> {
         let line = line.into();
         self.queue_silenced(|mut member: EntityWorldMut| {
             member.say(line);
+        })
+    }
+
+    fn direct(&mut self, direction: impl Into<String>) -> &mut Self {
+        let direction = direction.into();
+        self.queue_silenced(|mut member: EntityWorldMut| {
+            member.direct(direction);
+        })
+    }
+
+    fn bark(&mut self, bark: impl Into<Bark>) -> &mut Self {
+        let bark = bark.into();
+        self.queue_silenced(|mut member: EntityWorldMut| {
+            member.bark(bark);
         })
     }
 

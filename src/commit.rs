@@ -9,6 +9,7 @@ use crate::{
     express::Playback,
     perceive::{Ears, Overheard},
     reason::{Deciding, Forethought},
+    script::Receipt,
     turn::{Approved, Settled, Turn, TurnIn},
 };
 
@@ -49,6 +50,7 @@ pub(crate) fn commit(
     mut conversations: Query<(&Conversation, &Members, &mut Floor)>,
     mut minds: Query<(&mut Memory, &mut Feelings)>,
     identities: Query<&Member>,
+    mut receipts: Query<&mut Receipt>,
 ) {
     for (entity, turn, &TurnIn(conversation), proposal, playback) in turns {
         let (true, Ok((rules, members, mut floor)), Ok(identity)) = (
@@ -59,6 +61,7 @@ pub(crate) fn commit(
             continue;
         };
         let (speaker, line) = (turn.speaker, proposal.line.clone());
+        (receipts.get_mut(entity).into_iter()).for_each(|mut it| it.settle());
         if let Ok((mut memory, mut feelings)) = minds.get_mut(speaker) {
             memory.perform(proposal);
             feelings.absorb(playback.felt(), proposal);

@@ -10,6 +10,7 @@ use resonant_mind::{Line, Scenario};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::seating::Seating;
+use crate::script::Request;
 
 /// A scene in which [`Members`] take turns to speak.
 ///
@@ -118,8 +119,8 @@ pub(crate) struct Floor {
     pub spoke_at: EntityHashMap<u32>,
     /// When the last line ended.
     pub silent_since: Option<Instant>,
-    /// Authored lines that wait for the floor.
-    pub queue: VecDeque<(Entity, Line)>,
+    /// The game's lines that wait for the floor.
+    pub queue: VecDeque<Request>,
     /// Whether agents wait for a player, after an interruption.
     pub is_held: bool,
     /// The agent who takes the next turn whatever the order, after a rewind.

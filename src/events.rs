@@ -10,6 +10,8 @@ use crate::Performance;
 pub use crate::{
     actions::{Acted, Intends},
     failure::Failed,
+    filter::LineBlocked,
+    script::{LineDropped, WayOutTaken},
 };
 
 /// A player has begun to speak into their `Microphone`.
@@ -154,6 +156,18 @@ pub struct LineFinished {
     pub spoken: String,
     /// Whether it was cut short.
     pub interrupted: bool,
+}
+
+/// A player's [`Suggestions`](crate::Suggestions) are ready.
+#[derive(Clone, Debug, EntityEvent)]
+#[non_exhaustive]
+pub struct Suggested {
+    /// The player.
+    pub entity: Entity,
+    /// The conversation.
+    pub conversation: Entity,
+    /// What they might say.
+    pub lines: Vec<Line>,
 }
 
 /// A secret's own rule has released it, so the agent may now tell it.

@@ -43,6 +43,11 @@
 //! | Bound how long it thinks, and what it costs | [`Deadline`], [`Spending`] |
 //! | Tell it what is so, and what it may reveal | [`Facts`], [`Lore`], [`News`], [`Secrets`] |
 //! | Let it change the world | [`Actions`] |
+//! | Keep a shop | [`Wares`] |
+//! | Follow a script, and offer replies | [`Scripted`], [`WaysOut`], [`Suggestions`] |
+//! | Remark on an event | [`Bark`] |
+//! | Speak another language | [`GameLanguage`] |
+//! | Limit what may be said | [`ContentFilter`] |
 //! | Save and load | [`SavedMinds`] |
 //! | See every prompt, and rewind | [`Trace`] |
 //! | Check a line before it is spoken | [`NeedsReview`] |
@@ -72,6 +77,8 @@
 mod actions;
 mod agent;
 mod assets;
+mod audition;
+mod barks;
 mod bridge;
 mod casting;
 mod commands;
@@ -80,18 +87,24 @@ mod conversation;
 pub mod events;
 mod express;
 mod failure;
+mod filter;
 mod headless;
 mod inner_life;
+mod language;
 #[cfg(feature = "senses")]
 mod microphone;
 mod models;
 mod perceive;
 mod performance;
+mod postbox;
 mod reason;
 mod recording;
 mod save;
 mod schedule;
+mod script;
+mod shop;
 mod spending;
+mod suggestions;
 mod trace;
 mod transcript;
 mod turn;
@@ -115,14 +128,18 @@ pub use self::express::{MorphHead, MorphHeadPlugin};
 pub use self::express::{SpeechChannel, SpeechPlaybackPlugin};
 pub use self::{
     actions::Actions,
-    agent::{Agent, Goals, Member, Memory, Player, StableId, TheoryOfMind, Typing},
+    agent::{Agent, Goals, Member, Memory, Player, StableId, Suggestions, TheoryOfMind, Typing},
     assets::{PersonaAsset, ScenarioAsset},
+    audition::Audition,
+    barks::{Bark, Barks},
+    casting::GameLanguage,
     commands::DialogueCommandsExt,
     conversation::{Conversation, Ended, InConversation, Members, Stalled},
     express::{
         Animation, Backchannels, Face, FacePose, FaceSettings, FaceTexturePlugin, Reactive,
         ShowsFace, TalkingHead,
     },
+    filter::ContentFilter,
     headless::Headless,
     inner_life::{Facts, Feelings, KnowsSecrets, Lore, News, Secrets},
     models::Models,
@@ -132,22 +149,26 @@ pub use self::{
     recording::Recording,
     save::{SavedMinds, Unsaved},
     schedule::ResonantMindsSystems,
+    script::{Scripted, WaysOut},
+    shop::Wares,
     spending::{ReasoningDiagnosticsPlugin, Spending},
     trace::Trace,
-    transcript::{ListenerRecord, Seconds, Transcript, TurnRecord},
+    transcript::{ListenerRecord, Seconds, SuggestionRecord, Transcript, TurnRecord},
 };
 #[cfg(feature = "senses")]
 pub use self::{microphone::Microphone, perceive::Webcam};
 
 /// What most games need.
 pub mod prelude {
-    pub use resonant_mind::{Deal, Emotion, EmotionWeights, ErrorKind, Line, Persona, Thinking};
+    pub use resonant_mind::{
+        Deal, Emotion, EmotionWeights, ErrorKind, Line, Persona, Thinking, Ware,
+    };
 
     pub use crate::{
         Actions, Agent, Conversation, DialogueCommandsExt, EmbeddedModel, Ended, Facts, Feelings,
         Goals, InConversation, Lore, Member, Members, Models, News, Perception, PersonaAsset,
         Player, Reasoning, ResonantMindsPlugins, ResonantMindsSystems, SavedMinds, Secrets,
-        ServerModel, Stalled, TalkingHead, TheoryOfMind, events::*,
+        ServerModel, Stalled, TalkingHead, TheoryOfMind, Wares, events::*,
     };
 }
 
@@ -184,6 +205,11 @@ impl Plugin for ConversationPlugin {
         .init_resource::<failure::Reported>()
         .init_resource::<Models>()
         .init_resource::<Spending>()
+        .init_resource::<postbox::Postbox>()
+        .init_resource::<ContentFilter>()
+        .init_resource::<GameLanguage>()
+        .register_required_components::<Agent, Barks>()
+        .register_required_components::<Suggestions, suggestions::Suggesting>()
         .add_plugins((
             assets::plugin,
             transcript::plugin,
@@ -202,13 +228,24 @@ impl Plugin for ConversationPlugin {
                     models::adopt,
                     casting::seat,
                     casting::report_broken_personas,
+                    language::check,
                     save::resume_floors,
                     turn::abandon,
                     express::dress(),
                 )
                     .chain()
                     .in_set(Prepare),
-                (express::perform(), commit::commit, express::pose())
+                (
+                    barks::pool,
+                    barks::start,
+                    express::perform(),
+                    shop::withdraw,
+                    commit::commit,
+                    barks::finish,
+                    express::pose(),
+                    suggestions::offer,
+                    postbox::deliver,
+                )
                     .chain()
                     .in_set(Express),
             ),

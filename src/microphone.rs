@@ -93,6 +93,7 @@ fn listen(
     time: Res<Time<Real>>,
     models: Res<Models>,
     bridge: Res<Bridge>,
+    language: Res<crate::GameLanguage>,
     players: Query<(
         Entity,
         &Member,
@@ -143,6 +144,7 @@ fn listen(
                 }
                 Heard::Utterance(sound) => {
                     let mut media = Media::default();
+                    media.language = language.0;
                     (media.audio, media.frames) = (Some(sound), cues.frames.clone().into());
                     let (senses, known, id) = (senses.clone(), known.clone(), member.id.clone());
                     let job =

@@ -12,8 +12,9 @@ use resonant_mind::{Frame, History, Identity, Line, Observation, Reading};
 pub use self::webcam::Webcam;
 pub(crate) use self::{acquaintances::Acquaintances, utterance::Utterance};
 use crate::{
-    Agent, Member, Members, Memory, Models, ResonantMindsSystems,
+    Agent, GameLanguage, Member, Members, Memory, Models, ResonantMindsSystems,
     bridge::{self, Bridge, Job},
+    casting::Casting,
     events::Perceived,
     failure::ReportExt,
 };
@@ -101,6 +102,8 @@ pub(crate) struct Ears<'w, 's> {
     bridge: Res<'w, Bridge>,
     listeners: Query<'w, 's, (&'static Member, &'static Perception, &'static Acquaintances)>,
     players: Query<'w, 's, &'static PlayerCues>,
+    castings: Query<'w, 's, &'static Casting>,
+    usual: Res<'w, GameLanguage>,
 }
 
 impl Ears<'_, '_> {
@@ -153,9 +156,11 @@ impl Ears<'_, '_> {
             !filmed.is_empty() || perception == Perception::Media && utterance.has_media();
         let senses = self.models.senses.clone().filter(|_| is_sensed)?;
         let (heard, known) = (utterance.clone(), known.clone());
+        let language = (self.castings.get(heard.speaker)).map_or(self.usual.0, |it| it.language);
         Some(self.bridge.run(bridge::blocking(move || {
             let mut media = heard.media();
             media.frames.extend(filmed);
+            media.language = language;
             // A silent character is read, as a player would read the subtitles.
             media.words = media.audio.is_none().then_some(heard.words);
             let mut observation = known.perceive(&*senses.load()?, heard.identity.id, &media)?;

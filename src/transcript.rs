@@ -1,13 +1,13 @@
 use bevy::prelude::*;
 use resonant_mind::{
-    Bdie, Candidate, Deal, Deed, Direction, EmotionWeights, MemberId, Observation, Reading,
+    Bdie, Candidate, Deal, Deed, Direction, EmotionWeights, MemberId, Move, Observation, Reading,
     Relationship,
 };
 use serde::Serialize;
 
 use crate::{
     CallRecord, Feelings, Member, Memory,
-    events::{Failed, LineFinished, LineStarted, Reacted},
+    events::{Failed, LineFinished, LineStarted, Reacted, Suggested},
     reason::CallLog,
     turn::{Approved, CurrentTurn, Turn},
 };
@@ -16,6 +16,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_observer(note_line)
         .add_observer(note_end)
         .add_observer(note_reaction)
+        .add_observer(note_suggestions)
         .add_observer(note_failure);
 }
 
@@ -67,6 +68,8 @@ pub struct TurnRecord {
     pub chosen: Option<usize>,
     /// How the others felt by its end.
     pub listeners: Vec<ListenerRecord>,
+    /// What a player with [`Suggestions`](crate::Suggestions) might answer.
+    pub suggestions: Option<Vec<SuggestionRecord>>,
     /// How long it took.
     pub seconds: Seconds,
     /// The calls that decided it, in a conversation with a [`Trace`](crate::Trace).
@@ -93,6 +96,17 @@ pub struct ListenerRecord {
     pub emotion: String,
     /// The same, as weights.
     pub weights: EmotionWeights,
+}
+
+/// One suggested reply.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SuggestionRecord {
+    /// The words.
+    pub text: String,
+    /// What they do.
+    #[serde(rename = "move")]
+    pub kind: Move,
 }
 
 /// The real time that a turn took.
@@ -169,6 +183,18 @@ fn note_reaction(
             emotion,
             weights,
         });
+    }
+}
+
+fn note_suggestions(suggested: On<Suggested>, mut transcripts: Query<&mut Transcript>) {
+    if let Ok(mut transcript) = transcripts.get_mut(suggested.conversation)
+        && let Some(turn) = transcript.turns.last_mut()
+    {
+        let records = suggested.lines.iter().map(|line| SuggestionRecord {
+            text: line.text.clone(),
+            kind: line.meant.as_ref().map_or(Move::Tell, |it| it.kind),
+        });
+        turn.suggestions = Some(records.collect());
     }
 }
 

@@ -54,8 +54,13 @@ pub(crate) fn abandon(
     mut commands: Commands,
     turns: Query<(Entity, &Turn, &TurnIn)>,
     conversations: Query<&Members, Without<Ended>>,
+    ended: Query<&mut Floor, Or<(With<Ended>, Without<Members>)>>,
 ) {
-    for (entity, turn, TurnIn(conversation)) in turns {
+    for mut floor in ended.into_iter().filter(|it| !it.queue.is_empty()) {
+        floor.queue.clear();
+    }
+    // A bark is a turn in the speaker alone.
+    for (entity, turn, TurnIn(conversation)) in turns.iter().filter(|it| it.1.speaker != it.2.0) {
         let members = conversations.get(*conversation);
         if !members.is_ok_and(|members| {
             members.contains(&turn.speaker) && (members.len() > 1 || !turn.has_audience)

@@ -7,6 +7,8 @@
 //! scripts/bench trials deals benches/trials/deals/seen.json
 //! scripts/bench trials surplus benches/trials/buyers/seen.json
 //! scripts/bench trials deeds
+//! scripts/bench trials shops benches/trials/shops/seen.json
+//! scripts/bench trials filter benches/trials/filter/unseen.json
 //! scripts/bench trials chatter benches/trials/recall/seen.json SAVE
 //! scripts/bench trials recall benches/trials/recall/seen.json SAVE
 //! ```
@@ -17,8 +19,10 @@
 
 mod deals;
 mod deeds;
+mod filter;
 mod recall;
 mod secrets;
+mod shops;
 mod surplus;
 
 use std::{env, fs, sync::Arc};
@@ -46,14 +50,18 @@ fn main() -> Result {
         let reader = ModelChoice::default().load(models.store())?;
         let script = ScriptedModel::default();
         (0..MOST_TURNS).for_each(|_| _ = script.queue([("calm", "I see.")]));
-        models =
-            models.with_language_model(ByStage::new(Arc::new(script)).with(Stage::Reading, reader));
+        let stages = [Stage::Reading, Stage::Order, Stage::Terms].into_iter();
+        let by_stage = ByStage::new(Arc::new(script));
+        let by_stage = stages.fold(by_stage, |all, stage| all.with(stage, reader.clone()));
+        models = models.with_language_model(by_stage);
     }
     let setup = Setup { models, prompts };
     match arguments.first().map(String::as_str) {
         Some("secrets") => secrets::run(&setup, personas()?, true),
         Some("unguarded") => secrets::run(&setup, personas()?, false),
         Some("deals") => deals::run(&setup, file()?),
+        Some("shops") => shops::run(&setup, file()?),
+        Some("filter") => filter::run(&setup, file()?),
         Some("surplus") => surplus::run(&setup, file()?),
         Some("deeds") => {
             deeds::run(&setup);
@@ -62,7 +70,7 @@ fn main() -> Result {
         Some("chatter") => recall::chatter(&setup, file()?, save()?),
         Some("recall") => recall::ask(&setup, file()?, save()?),
         _ => Err(
-            "the trials are secrets, unguarded, deals, surplus, deeds, chatter and recall".into(),
+            "the trials are secrets, unguarded, deals, shops, filter, surplus, deeds, chatter and recall".into(),
         ),
     }
 }

@@ -6,6 +6,7 @@
 //! scripts/bench turns latency quick --typed --model=fast
 //! scripts/bench turns silence deliberate quick
 //! scripts/bench turns growth quick
+//! scripts/bench turns suggestions quick
 //! scripts/bench turns dozen quick
 //! ```
 #![allow(clippy::print_stdout, reason = "a benchmark reports")]
@@ -16,6 +17,7 @@ mod endurance;
 mod latency;
 mod scene;
 mod silence;
+mod suggestions;
 
 use std::env;
 
@@ -39,10 +41,11 @@ fn main() -> Result {
     match measurement {
         "latency" => latency::run(&ways),
         "silence" => ways.into_iter().try_for_each(silence::run),
+        "suggestions" => ways.into_iter().try_for_each(suggestions::run),
         "growth" => ways.into_iter().try_for_each(endurance::growth),
         "dozen" => ways.into_iter().try_for_each(endurance::dozen),
         "contender" => contender::serve(ways[0]),
         "bare" => bare::serve(),
-        _ => Err("the measurements are latency, silence, growth and dozen".into()),
+        _ => Err("the measurements are latency, silence, suggestions, growth and dozen".into()),
     }
 }

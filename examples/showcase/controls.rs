@@ -34,14 +34,7 @@ enum Choice {
     Inspect,
 }
 
-fn lay_out(
-    mut commands: Commands,
-    mut style: ResMut<DialogueStyle>,
-    mut fonts: ResMut<Assets<Font>>,
-) {
-    style.font = fonts.add(Font::from_bytes(
-        epaint_default_fonts::UBUNTU_LIGHT.to_vec(),
-    ));
+fn lay_out(mut commands: Commands) {
     commands.spawn((Camera2d, Msaa::Off));
     let page = Node {
         width: percent(100),

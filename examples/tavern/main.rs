@@ -1,17 +1,22 @@
 //! A small mystery: somebody in this tavern stole the chapel bell.
 //!
-//! It has a dozen NPCs, two to overhear, a room to haggle for, a secret that evidence releases, and
-//! quicksaves.
+//! It has a dozen NPCs, a Yarn quest, a shop, barks, a secret that evidence releases, and quicksaves. A
+//! gamepad can play all of it.
 
 #[path = "../showcase/pacing.rs"]
 mod pacing;
+
+mod controls;
 mod quest;
 mod room;
+mod saving;
 mod talking;
 
 use bevy::prelude::*;
 use bevy_resonant_minds::prelude::*;
-use resonant_dialogue_view::{DialogueStyle, DialogueViewPlugin};
+use bevy_yarnspinner::prelude::*;
+use resonant_dialogue_view::{DialogueViewPlugin, Dock};
+use resonant_yarn::ScriptPlugin;
 
 fn main() -> AppExit {
     let window = Window {
@@ -26,19 +31,15 @@ fn main() -> AppExit {
                 ..default()
             }),
             ResonantMindsPlugins,
-            DialogueViewPlugin::default(),
+            DialogueViewPlugin::default().docked(Dock::Right),
+            YarnSpinnerPlugin::with_yarn_source(YarnFileSource::file("tavern/bell.yarn"))
+                .with_development_file_generation(DevelopmentFileGeneration::None),
+            ScriptPlugin::default(),
             pacing::plugin,
             quest::plugin,
             room::plugin,
+            saving::plugin,
             talking::plugin,
         ))
-        .add_systems(PreStartup, choose_font)
         .run()
-}
-
-/// Bevy's own font has only ASCII.
-fn choose_font(mut style: ResMut<DialogueStyle>, mut fonts: ResMut<Assets<Font>>) {
-    style.font = fonts.add(Font::from_bytes(
-        epaint_default_fonts::UBUNTU_LIGHT.to_vec(),
-    ));
 }

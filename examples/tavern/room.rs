@@ -1,10 +1,13 @@
-//! The floor, who stands on it, and walking.
+//! The floor, who stands on it, walking, and what they call out.
 
-use bevy::{input::keyboard::KeyboardInput, prelude::*};
-use bevy_resonant_minds::prelude::*;
+use bevy::prelude::*;
+use bevy_resonant_minds::{Barks, prelude::*};
 use resonant_dialogue_view::DialogueStyle;
 
-use crate::quest::{Quest, RentRoom};
+use crate::{
+    controls::{STEPS, pressed},
+    quest::Quest,
+};
 
 /// `#` is a wall, `=` furniture, `+` the guest room's door and `?` its bed.
 const PLAN: [&str; 10] = [
@@ -34,10 +37,19 @@ const CAST: [(&str, IVec2); 12] = [
     ("Dov", ivec2(12, 7)),
 ];
 const TILE: f32 = 50.;
+const BUMP: &str = "Tom, a stranger, bumps into you.";
+const SECONDS_TO_READ: f32 = 3.;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, furnish)
-        .add_systems(Update, (walk, place).chain());
+    for (control, way) in STEPS {
+        app.add_systems(
+            Update,
+            walk.with_input(way).run_if(pressed(control)).before(place),
+        );
+    }
+    app.add_observer(call_out)
+        .add_systems(Startup, furnish)
+        .add_systems(Update, (place, fade));
 }
 
 #[derive(Clone, Component, Copy, Deref)]
@@ -97,41 +109,79 @@ fn furnish(mut commands: Commands, assets: Res<AssetServer>, style: Res<Dialogue
             Tile(tile),
             token(name, colour, tile),
         ));
-        if name == "Mara" {
-            agent.insert(Actions::default().with::<RentRoom>());
+        if name == "Dov" {
+            let mut barks = Barks::default();
+            barks.write_ahead(BUMP, 2);
+            let wares = Wares::from([
+                Ware::new("lantern", 6).with_limit(4).with_stock(1),
+                Ware::new("apple", 1).with_stock(2),
+                Ware::wanted("wolf pelt", 3).with_limit(5),
+            ]);
+            agent.insert((wares, barks));
         }
     }
 }
 
 fn walk(
-    mut presses: MessageReader<KeyboardInput>,
+    InMut(way): InMut<IVec2>,
+    mut commands: Commands,
     mut quest: ResMut<Quest>,
-    is_talking: Single<Has<InConversation>, With<Player>>,
-    people: Query<&Tile>,
+    _is_free: Single<(), (With<Player>, Without<InConversation>)>,
+    people: Query<(Entity, &Tile)>,
 ) {
-    for press in presses
-        .read()
-        .filter(|it| it.state.is_pressed() && !*is_talking)
-    {
-        let to = IVec2::from(quest.position)
-            + match press.key_code {
-                KeyCode::ArrowLeft | KeyCode::KeyA => IVec2::NEG_X,
-                KeyCode::ArrowRight | KeyCode::KeyD => IVec2::X,
-                KeyCode::ArrowUp | KeyCode::KeyW => IVec2::NEG_Y,
-                KeyCode::ArrowDown | KeyCode::KeyS => IVec2::Y,
-                _ => continue,
-            };
-        match PLAN[to.y as usize].as_bytes()[to.x as usize] {
-            b'#' | b'=' => {}
-            b'+' if !quest.has_room => {
-                quest.notice = "The guest room is locked. Mara has the key.".into()
-            }
-            b'?' => {
-                quest.has_rope = true;
-                quest.notice = "Under Osk's old bed lies a length of blue bell rope.".into();
-            }
-            _ if people.iter().all(|tile| **tile != to) => quest.position = to.into(),
-            _ => {}
+    let to = IVec2::from(quest.position) + *way;
+    match PLAN[to.y as usize].as_bytes()[to.x as usize] {
+        b'#' | b'=' => {}
+        b'+' if !quest.has_room => {
+            quest.notice = "The guest room is locked. Mara has the key.".into()
+        }
+        b'?' if quest.count("lantern") == 0 => {
+            quest.notice = "It is too dark to see under the bed.".into()
+        }
+        b'?' => {
+            quest.has_rope = true;
+            quest.notice = "Under Osk's old bed lies a length of blue bell rope.".into();
+        }
+        _ => match people.iter().find(|it| **it.1 == to) {
+            Some((agent, _)) => _ = commands.entity(agent).bark(BUMP),
+            None => quest.position = to.into(),
+        },
+    }
+}
+
+#[derive(Component)]
+struct Bubble(Timer);
+
+/// A bark's conversation is its speaker.
+fn call_out(
+    line: On<LineStarted>,
+    mut commands: Commands,
+    style: Res<DialogueStyle>,
+    tiles: Query<&Tile>,
+) {
+    if let Ok(tile) = tiles.get(line.conversation) {
+        let seconds = SECONDS_TO_READ + line.text.len() as f32 / 16.;
+        let node = Node {
+            position_type: PositionType::Absolute,
+            left: px((TILE * tile.x as f32 - 80.).clamp(30., 440.)),
+            bottom: px(595. - TILE * tile.y as f32),
+            max_width: px(260),
+            padding: px(8).all(),
+            border_radius: BorderRadius::all(px(8)),
+            ..default()
+        };
+        commands.spawn((
+            Bubble(Timer::from_seconds(seconds, TimerMode::Once)),
+            (node, BackgroundColor(style.text)),
+            children![style.label(&line.text, 15., style.panel)],
+        ));
+    }
+}
+
+fn fade(mut commands: Commands, time: Res<Time>, bubbles: Query<(Entity, &mut Bubble)>) {
+    for (entity, mut bubble) in bubbles {
+        if bubble.0.tick(time.delta()).is_finished() {
+            commands.entity(entity).despawn();
         }
     }
 }

@@ -1,113 +1,81 @@
 //! Starting and leaving conversations.
 
-use bevy::{input::common_conditions::input_just_pressed, prelude::*};
+use bevy::prelude::*;
 use bevy_resonant_minds::prelude::*;
-use resonant_dialogue_view::DialogueView;
+use bevy_yarnspinner::events::DialogueCompleted;
+use resonant_yarn::Script;
 
-use crate::{quest::Quest, room::Tile};
+use crate::{
+    controls::{self, pressed},
+    quest::Quest,
+    room::Tile,
+};
 
 const SETTING: &str = "Evening at the Heron Inn, the day after the chapel bell was stolen.";
 /// The table that Wenna and Piet sit at.
 const GOSSIP: IVec2 = ivec2(3, 5);
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, add_view).add_systems(
-        Update,
-        (
-            approach.run_if(input_just_pressed(KeyCode::Space)),
-            leave.run_if(input_just_pressed(KeyCode::Escape)),
-            overhear,
-        )
-            .chain(),
+    let systems = (
+        approach.run_if(pressed(controls::TALK)),
+        leave.run_if(pressed(controls::LEAVE)),
+        overhear.run_if(resource_changed::<Quest>),
     );
+    app.add_observer(|done: On<DialogueCompleted>, mut commands: Commands| {
+        commands.entity(done.entity).try_despawn();
+    })
+    .add_systems(Update, systems.chain());
 }
 
-#[derive(Component)]
-struct Gossip;
-
-fn add_view(mut commands: Commands) {
-    let node = Node {
-        position_type: PositionType::Absolute,
-        right: px(20),
-        top: px(20),
-        bottom: px(20),
-        width: percent(40),
-        ..default()
-    };
-    commands.spawn((DialogueView::default(), node));
+/// Starts a conversation among those of these names, in place of any other.
+pub fn gather(
+    In((names, script)): In<(Vec<String>, Option<Script>)>,
+    mut commands: Commands,
+    people: Query<(Entity, &Member, Has<Agent>)>,
+    others: Query<Entity, With<Conversation>>,
+) {
+    others.iter().for_each(|it| commands.entity(it).despawn());
+    let mut conversation = commands.spawn(Conversation::new(SETTING));
+    if let Some(script) = script {
+        conversation.insert(script);
+    }
+    let seat = InConversation(conversation.id());
+    for (entity, _, is_agent) in people.iter().filter(|it| names.contains(&it.1.name)) {
+        (commands.entity(entity).insert(seat))
+            .insert_if_new_and(TalkingHead::default(), || is_agent);
+    }
 }
 
 fn approach(
     mut commands: Commands,
     quest: Res<Quest>,
-    player: Single<Entity, (With<Player>, Without<InConversation>)>,
-    people: Query<(Entity, &Tile, &mut Secrets)>,
-    gossip: Query<Entity, With<Gossip>>,
+    player: Single<&Member, (With<Player>, Without<InConversation>)>,
+    people: Query<(&Member, &Tile, &mut Secrets)>,
 ) {
     let here = IVec2::from(quest.position);
-    let near = people
-        .into_iter()
-        .filter(|(_, tile, _)| tile.is_beside(here));
-    let Some((agent, _, mut secrets)) = near.min_by_key(|(_, tile, _)| tile.distance_squared(here))
-    else {
+    let near = people.into_iter().filter(|it| it.1.is_beside(here));
+    let Some((agent, _, mut secrets)) = near.min_by_key(|it| it.1.distance_squared(here)) else {
         return;
     };
     if quest.has_rope {
         secrets.show("rope");
     }
-    gossip.iter().for_each(|it| commands.entity(it).despawn());
-    let conversation = commands.spawn(Conversation::new(SETTING)).id();
-    commands
-        .entity(agent)
-        .insert(InConversation(conversation))
-        .insert_if_new(TalkingHead::default());
-    commands
-        .entity(*player)
-        .insert(InConversation(conversation));
+    let node = match agent.name.as_str() {
+        "Mara" if !quest.has_room => Some("Mara"),
+        "Osk" if quest.has_rope && !quest.is_solved => Some("Osk"),
+        _ => None,
+    };
+    let names = vec![agent.name.clone(), player.name.clone()];
+    commands.run_system_cached_with(gather, (names, node.map(Script::new)));
 }
 
 fn leave(mut commands: Commands, joined: Single<&InConversation, With<Player>>) {
     commands.entity(joined.0).despawn();
 }
 
-/// An authored line gives the clue, and the two make up the rest.
-fn overhear(
-    mut commands: Commands,
-    mut quest: ResMut<Quest>,
-    is_talking: Single<Has<InConversation>, With<Player>>,
-    people: Query<(Entity, &Member)>,
-    gossip: Query<Entity, With<Gossip>>,
-) {
-    let is_near = Tile(GOSSIP).is_beside(quest.position.into());
-    if !is_near {
-        gossip.iter().for_each(|it| commands.entity(it).despawn());
-    }
-    let find = |name| {
-        people
-            .iter()
-            .find(|(_, member)| member.name == name)
-            .map(|it| it.0)
-    };
-    if is_near
-        && !*is_talking
-        && !quest.has_overheard
-        && let Some((wenna, piet)) = find("Wenna").zip(find("Piet"))
-    {
-        quest.has_overheard = true;
-        let table = commands
-            .spawn((Conversation::new(SETTING).with_max_turns(4), Gossip))
-            .id();
-        for agent in [wenna, piet] {
-            let seat = (InConversation(table), Reasoning::from(Thinking::Quick));
-            commands
-                .entity(agent)
-                .insert(seat)
-                .insert_if_new(TalkingHead::default());
-        }
-        let clue =
-            "Osk crept in before dawn with wet boots, and nobody has cleaned his room since.";
-        commands
-            .entity(wenna)
-            .say(Line::new(clue).with_emotion("gleeful"));
+fn overhear(mut commands: Commands, quest: Res<Quest>, talks: Query<(), With<Conversation>>) {
+    if Tile(GOSSIP).is_beside(quest.position.into()) && !quest.has_overheard && talks.is_empty() {
+        let names = vec!["Wenna".into(), "Piet".into()];
+        commands.run_system_cached_with(gather, (names, Some(Script::new("Gossip"))));
     }
 }

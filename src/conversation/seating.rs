@@ -2,12 +2,13 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use resonant_mind::{Proposal, text};
 
 use super::{Floor, Members};
-use crate::{Member, Player};
+use crate::{Member, Player, Scripted};
 
 /// Knows who is present, and who speaks after whom.
 #[derive(SystemParam)]
 pub(crate) struct Seating<'w, 's> {
     seated: Query<'w, 's, (&'static Member, Has<Player>)>,
+    scripted: Query<'w, 's, (), With<Scripted>>,
 }
 
 impl Seating<'_, '_> {
@@ -29,7 +30,7 @@ impl Seating<'_, '_> {
             let answered = floor
                 .last
                 .map(|it| it.0)
-                .filter(|&it| it != speaker && self.is_player(speaker));
+                .filter(|&it| it != speaker && self.is_player(speaker) && !self.is_scripted(it));
             return addressee.or(named).or(answered);
         }
         // Two agents who keep asking each other questions would talk over a third for ever.
@@ -49,8 +50,14 @@ impl Seating<'_, '_> {
     ) -> Option<Entity> {
         let present = self.present(members);
         let others = present.iter().copied().filter(|&it| it != speaker);
+        let others = others.filter(|&it| !self.is_scripted(it));
         let quietest = others.min_by_key(|it| floor.spoke_at.get(it));
-        expected.filter(|it| present.contains(it)).or(quietest)
+        let next = expected.filter(|it| present.contains(it)).or(quietest);
+        next.filter(|&it| !self.is_scripted(it))
+    }
+
+    pub fn is_scripted(&self, member: Entity) -> bool {
+        self.scripted.contains(member)
     }
 
     pub fn is_player(&self, member: Entity) -> bool {

@@ -160,12 +160,13 @@ pub(super) fn tick(time: Res<Time>, faces: Query<&mut Animation>) {
 /// Activity is derived afresh each frame, so a turn that is dropped leaves nobody mid-word.
 pub(super) fn follow_turns(
     mut left: RemovedComponents<InConversation>,
+    mut have_barked: RemovedComponents<CurrentTurn>,
     mut loners: Query<&mut Animation, Without<InConversation>>,
     faces: Query<(Entity, &mut Animation, &InConversation, Has<Hearing>)>,
     conversations: Query<&CurrentTurn>,
     turns: Query<(&Turn, Option<&Playback>)>,
 ) {
-    for entity in left.read() {
+    for entity in left.read().chain(have_barked.read()) {
         if let Ok(mut face) = loners.get_mut(entity) {
             face.act(Activity::Idle);
         }

@@ -102,6 +102,8 @@ pub(super) fn consider(
         && let Ok((conversation, floor, turn)) = conversations.get(reaction.conversation)
         && let Ok(Playback { performed, .. }) = turns.get(**turn)
         && !performed.is_empty()
+        // The sounds are English ones.
+        && casting.language == default()
         && let Some((sound, chance)) = urge(&reaction, face.traits())
         && let moment = format!("{} {} {}", member.id, floor.turns, performed.len())
         && (derive_seed(conversation.seed, moment) % 1000) as f32 / 1000. < chance * habit.rate

@@ -248,7 +248,7 @@ async fn give_voice(
         let mut request = SpeechRequest::new(sentence, &casting.voice, weights);
         request.pronunciations.clone_from(&casting.pronunciations);
         let mut speech = None;
-        if let Some(voice) = models.voice.clone() {
+        if let Some(voice) = models.voice.clone().filter(|_| !casting.is_mute) {
             speech = (bridge::blocking(move || voice.speak(&request))
                 .await
                 .map_err(fault))

@@ -6,7 +6,7 @@ use resonant_mind::{Emotion, EmotionWeights, Observation, Thinking, text};
 
 use super::{Animation, Backchannels, Playback};
 use crate::{
-    InConversation, Member, Members, Player,
+    InConversation, Member, Members, Player, Scripted,
     bridge::{Bridge, Job},
     conversation::Floor,
     events::Reacted,
@@ -49,7 +49,7 @@ pub(super) fn start(
     turns: Query<(Entity, &Turn, &TurnIn, &Approved), Added<Approved>>,
     conversations: Query<(&Members, &Floor)>,
     speakers: Query<(&Member, Has<Player>)>,
-    reactive: Query<(), With<Reactive>>,
+    reactive: Query<(), (With<Reactive>, Without<Scripted>)>,
 ) {
     for (turn, &Turn { speaker, .. }, &TurnIn(conversation), proposal) in turns {
         let (Ok((members, floor)), Ok((identity, is_typed))) =

@@ -110,6 +110,10 @@ impl Voice for BackedVoice {
         self.voice.prepare(voice)
     }
 
+    fn speaks(&self, voice: &str, language: resonant_mind::Language) -> bool {
+        self.voice.speaks(voice, language)
+    }
+
     fn matching(&self, clip: &Audio) -> Result<String, Error> {
         self.spare.as_ref().unwrap_or(&self.voice).matching(clip)
     }

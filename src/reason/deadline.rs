@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use resonant_mind::{Error, ErrorKind, Line, Thinking};
+use resonant_mind::{Error, ErrorKind, Line, Prompts, Thinking};
 
 use super::{Deciding, Reasoning, deciding::conclude};
 use crate::{
@@ -26,14 +26,10 @@ pub struct Deadline {
 }
 
 impl Deadline {
-    /// A deadline with the default lines.
+    /// A deadline with the default lines, which are said in the agent's language.
     pub fn after(after: Duration) -> Self {
-        let lines = ["Forgive me, what was that?", "Hm? Say that again."];
-        let lines = lines.map(|text| Line::new(text).with_emotion("distracted"));
-        Self {
-            after,
-            lines: lines.into(),
-        }
+        let lines = late_lines(&Prompts::default());
+        Self { after, lines }
     }
 
     /// Sets the authored lines.
@@ -49,6 +45,14 @@ impl Default for Deadline {
     fn default() -> Self {
         Self::after(Duration::from_secs(40))
     }
+}
+
+fn late_lines(prompts: &Prompts) -> Vec<Line> {
+    let all = (prompts.text("language.late", &())).map_or(default(), |it| it.to_string());
+    let lines = all
+        .lines()
+        .map(|it| Line::new(it).with_emotion("distracted"));
+    lines.collect()
 }
 
 pub(super) fn enforce(
@@ -76,6 +80,10 @@ pub(super) fn enforce(
         let Some(Deadline { after, lines }) = deadline.filter(|it| deciding.waited > it.after)
         else {
             continue;
+        };
+        let lines = match *lines == usual.lines {
+            true => late_lines(&deciding.prompts),
+            false => lines.clone(),
         };
         let authored = lines.get(floor.turns as usize / 2 % lines.len().max(1));
         let proposal = (deciding.favoured.take()).or(authored.cloned().map(Into::into));

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use bevy::{platform::time::Instant, prelude::*};
-use resonant_mind::{Error, MemberId, Plan, Proposal, Reasoner, Thought};
+use resonant_mind::{Error, MemberId, Plan, Prompts, Proposal, Reasoner, Thought};
 
 use super::{Brief, CallLog, NeedsReview, upkeep::Stale};
 use crate::{
-    Stalled, TheoryOfMind, actions,
+    Scripted, Stalled, TheoryOfMind, actions,
     bridge::{self, Bridge, Job, Outbox},
     conversation::Floor,
-    events::{Drafted, Failed, Inferred, Proposed},
+    events::{Drafted, Failed, Inferred, Proposed, WayOutTaken},
     failure::{self, ReportExt},
     perceive::Unestimated,
     turn::{Approved, Settled, Turn, TurnIn, UnderReview},
@@ -27,6 +27,7 @@ pub(crate) struct Deciding {
     is_settled: bool,
     pub(super) waited: Duration,
     pub(super) calls: CallLog,
+    pub(super) prompts: Prompts,
 }
 
 enum Step {
@@ -34,12 +35,14 @@ enum Step {
     /// The job ends here, so that no model waits on the game.
     Intends(Box<(Reasoner, Plan)>),
     Decided(Proposal),
+    WayOut(String),
 }
 
 impl Deciding {
     pub(super) fn new(brief: Brief, bridge: &Bridge) -> Self {
         let partner = brief.view.partner().map(|partner| partner.id.clone());
         let (models, calls) = (brief.models.clone(), CallLog::default());
+        let prompts = brief.prompts.clone();
         let log = brief.is_traced.then(|| calls.clone());
         let job = brief.spawn(bridge, |mut reasoner, mut view, outbox| async move {
             if let Some(log) = log {
@@ -49,6 +52,10 @@ impl Deciding {
             let view =
                 bridge::blocking(move || recall.bring_to_mind(&mut view).map(|()| view)).await?;
             let plan = reasoner.decide(view, &teller(outbox.clone())).await?;
+            if let Some(name) = plan.way_out() {
+                outbox.send((Step::WayOut(name.into()), Instant::now()));
+                return Ok(());
+            }
             if plan.line().deed.is_none() && plan.line().deal.is_none() {
                 return word(reasoner, plan, outbox).await;
             }
@@ -62,6 +69,7 @@ impl Deciding {
             is_settled: false,
             waited: default(),
             calls,
+            prompts,
         }
     }
 }
@@ -124,6 +132,11 @@ pub(super) fn receive(
                 }
                 Step::Thought(Thought::Favoured(proposal) | Thought::Settled(proposal)) => {
                     deciding.favoured = Some(proposal)
+                }
+                Step::WayOut(name) => {
+                    commands.entity(turn_entity).try_despawn();
+                    commands.entity(entity).try_insert(Scripted);
+                    commands.trigger(WayOutTaken { entity, name });
                 }
                 Step::Intends(intent) => commands.queue(vet(turn_entity, entity, *intent)),
                 Step::Decided(proposal) => {

@@ -10,6 +10,7 @@ use crate::{
     conversation::{Floor, Seating},
     failure::ReportExt,
     perceive::Hearing,
+    script::Words,
     turn::{Approved, CurrentTurn, Turn, TurnIn},
 };
 
@@ -45,7 +46,9 @@ pub(super) fn give(
             Some((speaker, expected)) => seating.after(members, &floor, speaker, expected),
         });
         let next = next.filter(|&next| !seating.is_player(next) && present.contains(&next));
-        floor.queue.retain(|&(speaker, _)| {
+        let next = next.filter(|&next| !seating.is_scripted(next));
+        floor.queue.retain(|request| {
+            let speaker = request.speaker;
             if voiceless.contains(speaker) {
                 let message =
                     "the line cannot be said: the speaker is neither an `Agent` nor a `Player`";
@@ -58,14 +61,25 @@ pub(super) fn give(
             it.take()
         });
 
-        if let Some(&(speaker, _)) = floor.queue.front() {
+        if let Some(speaker) = floor.queue.front().map(|it| it.speaker) {
             // One who has only just been spawned is seated next frame.
-            if let Some((_, line)) = floor.queue.pop_front_if(|_| present.contains(&speaker)) {
-                let turn = Turn::new(speaker, &floor, present.len());
-                commands.spawn((turn, TurnIn(entity), Approved(line.into())));
-                commands.entity(entity).try_remove::<Stalled>();
-                floor.is_held = false;
+            let Some(request) = floor.queue.pop_front_if(|_| present.contains(&speaker)) else {
+                continue;
+            };
+            let turn = Turn::new(speaker, &floor, present.len());
+            let turn = (turn, TurnIn(entity), request.receipt);
+            match request.words {
+                Words::Written(line) => _ = commands.spawn((turn, Approved((*line).into()))),
+                Words::Directed(cue) => {
+                    if let Some(mut brief) = minds.brief(speaker, entity, &floor, 0) {
+                        brief.view.cue = Some(cue);
+                        let deciding = Deciding::new(brief, &bridge);
+                        commands.spawn((turn, deciding.calls.clone(), deciding));
+                    }
+                }
             }
+            commands.entity(entity).try_remove::<Stalled>();
+            floor.is_held = false;
         } else if let Some(speaker) = next.filter(|_| !is_stalled && present.len() > 1)
             && let Some(brief) = minds.brief(speaker, entity, &floor, 0)
         {

@@ -2,15 +2,18 @@ use std::fmt;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use resonant_mind::{
-    Error, MemberId, Meter, Priority, Prompts, Reasoner, Thinking, View, derive_seed,
+    Error, Filter, MemberId, Meter, Priority, Prompts, Reasoner, Thinking, View, derive_seed,
 };
 
 use super::{KeepsCalls, PromptTemplates, Reasoning};
 use crate::{
-    Actions, Agent, Conversation, Facts, Feelings, Goals, KnowsSecrets, Lore, Member, Members,
-    Memory, Models, News, PersonaAsset, Player, Secrets, Spending, TheoryOfMind,
+    Actions, Agent, ContentFilter, Conversation, Facts, Feelings, Goals, KnowsSecrets, Lore,
+    Member, Members, Memory, Models, News, PersonaAsset, Player, Secrets, Spending, Suggestions,
+    TheoryOfMind, Wares, WaysOut,
     bridge::{Bridge, Job, Outbox},
+    casting::Casting,
     conversation::Floor,
+    postbox::Postbox,
 };
 
 /// Gathers what one agent reasons from. Of anyone else, it reads only the [`Member`].
@@ -19,6 +22,8 @@ pub(crate) struct Minds<'w, 's> {
     models: Res<'w, Models>,
     templates: Res<'w, PromptTemplates>,
     spending: Res<'w, Spending>,
+    filter: Res<'w, ContentFilter>,
+    postbox: Res<'w, Postbox>,
     personas: Res<'w, Assets<PersonaAsset>>,
     agents: Query<
         'w,
@@ -29,6 +34,7 @@ pub(crate) struct Minds<'w, 's> {
             &'static Memory,
             &'static TheoryOfMind,
             &'static Reasoning,
+            &'static Casting,
         ),
     >,
     inner_lives: Query<
@@ -48,9 +54,12 @@ pub(crate) struct Minds<'w, 's> {
             Option<&'static Facts>,
             Option<&'static Lore>,
             Option<&'static Actions>,
+            Option<&'static Wares>,
+            Option<&'static WaysOut>,
         ),
     >,
     members: Query<'w, 's, (&'static Member, Has<Player>)>,
+    suggesting: Query<'w, 's, (), With<Suggestions>>,
     conversations: Query<'w, 's, (&'static Conversation, &'static Members, Has<KeepsCalls>)>,
 }
 
@@ -63,55 +72,64 @@ impl Minds<'_, '_> {
         floor: &Floor,
         lines_ahead: u32,
     ) -> Option<Brief> {
-        let (agent, goals, memory, theory, &reasoning) = self.agents.get(entity).ok()?;
         let (rules, members, is_traced) = self.conversations.get(conversation).ok()?;
         let others = || (self.members).iter_many(members.iter().filter(|&it| it != entity));
-        let persona = (**self.personas.get(&agent.persona)?).clone();
-        let identities = others().map(|(other, _)| other.0.clone()).collect();
         let turns = floor.turns + lines_ahead;
-        let mut view = View::new(persona, &rules.setting, identities);
-        view.goals.clone_from(goals);
-        view.history.clone_from(memory);
-        let (feelings, secrets, news, knows_secrets) = self.inner_lives.get(entity).ok()?;
-        let (facts, lore, actions) = self.extras.get(entity).ok()?;
-        view.facts
-            .extend(facts.into_iter().flat_map(|it| it.0.clone()));
-        view.knowledge
-            .extend(lore.into_iter().flat_map(|it| it.0.clone()));
-        view.knowledge
-            .extend(news.iter().map(|it| it.as_str().into()));
-        view.released.clone_from(&secrets.released);
-        view.confidants.clone_from(&secrets.confidants);
-        (view.knows_secrets, view.mood) = (knows_secrets, feelings.mood);
-        view.actions
-            .extend(actions.into_iter().flat_map(Actions::allowed));
-        let with_player = others().any(|(_, is_player)| is_player);
-        (view.turns, view.leads) = (turns as usize, !with_player);
+        let mut brief = self.alone(entity, 0)?;
+        let moment = format!("{}/{turns}/{}", brief.id, floor.failures);
+        (brief.seed, brief.is_traced) = (derive_seed(rules.seed, moment), is_traced);
+        brief.with_player = others().any(|(_, is_player)| is_player);
+
+        let view = &mut brief.view;
+        view.history.clone_from(self.agents.get(entity).ok()?.2);
+        view.setting.clone_from(&rules.setting);
+        view.others = others().map(|(other, _)| other.0.clone()).collect();
+        view.is_suggesting = members.iter().any(|it| self.suggesting.contains(it));
+        (view.turns, view.leads) = (turns as usize, !brief.with_player);
         view.closing =
             (rules.max_turns).is_some_and(|most| turns > 0 && turns + members.len() as u32 >= most);
         view.has_last_word = view.closing && rules.max_turns == Some(turns + 1);
-
-        let id = self.members.get(entity).ok()?.0.id.clone();
-        let mut brief = Brief {
-            view,
-            theory: theory.clone(),
-            feelings: feelings.clone(),
-            reasoning,
-            with_player,
-            seed: derive_seed(rules.seed, format_args!("{id}/{turns}/{}", floor.failures)),
-            id,
-            models: self.models.clone(),
-            prompts: self.templates.0.clone(),
-            meter: (**self.spending).clone(),
-            is_traced,
-        };
         brief.turn_to_partner();
         Some(brief)
     }
 
-    /// Whether the models or the templates have just been replaced.
+    /// What it reasons from with nobody there, and no talk in mind.
+    pub fn alone(&self, entity: Entity, seed: u64) -> Option<Brief> {
+        let (agent, goals, _, theory, &reasoning, casting) = self.agents.get(entity).ok()?;
+        let persona = (**self.personas.get(&agent.persona)?).clone();
+        let mut view = View::new(persona, "", Vec::new());
+        view.goals.clone_from(goals);
+        let (feelings, secrets, news, knows_secrets) = self.inner_lives.get(entity).ok()?;
+        let (facts, lore, actions, wares, ways_out) = self.extras.get(entity).ok()?;
+        view.facts = facts.map_or_else(default, |it| it.0.clone());
+        view.wares = wares.map_or_else(default, |it| it.0.clone());
+        view.ways_out = ways_out.map_or_else(default, |it| it.0.clone());
+        view.actions = actions.map_or_else(default, Actions::allowed);
+        view.knowledge = lore.map_or_else(default, |it| it.0.clone());
+        (view.knowledge).extend(news.iter().map(|it| it.as_str().into()));
+        view.released.clone_from(&secrets.released);
+        view.confidants.clone_from(&secrets.confidants);
+        (view.knows_secrets, view.mood) = (knows_secrets, feelings.mood);
+        view.language = casting.language;
+        Some(Brief {
+            view,
+            theory: theory.clone(),
+            feelings: feelings.clone(),
+            reasoning,
+            with_player: false,
+            seed,
+            id: self.members.get(entity).ok()?.0.id.clone(),
+            models: self.models.clone(),
+            prompts: self.templates.0.clone().in_language(casting.language),
+            filter: self.filter.for_agent(entity, self.postbox.clone()),
+            meter: (**self.spending).clone(),
+            is_traced: false,
+        })
+    }
+
+    /// Whether the models, the templates or the filter have just been replaced.
     pub fn are_new(&self) -> bool {
-        self.models.is_changed() || self.templates.is_changed()
+        self.models.is_changed() || self.templates.is_changed() || self.filter.is_changed()
     }
 }
 
@@ -126,7 +144,8 @@ pub(crate) struct Brief {
     id: MemberId,
     seed: u64,
     pub models: Models,
-    prompts: Prompts,
+    pub prompts: Prompts,
+    filter: Filter,
     meter: Meter,
     pub is_traced: bool,
 }
@@ -174,6 +193,7 @@ impl Brief {
                 true => Priority::Player,
                 false => Priority::Normal,
             };
+            reasoner.filter = self.filter;
             reasoner.ensemble = self.reasoning.ensemble;
             reasoner.longest_line = self.reasoning.longest_line;
             (reasoner.seed, reasoner.meter, reasoner.agent) =

@@ -9,8 +9,8 @@ use resonant_mind::{
 
 use super::{Deciding, Minds, Reasoning};
 use crate::{
-    Agent, Conversation, Ended, Goals, InConversation, Lore, Member, Members, Memory, Secrets,
-    Stalled, TheoryOfMind, Typing,
+    Agent, Conversation, Ended, Goals, InConversation, Lore, Member, Members, Memory, Scripted,
+    Secrets, Stalled, TheoryOfMind, Typing, Wares,
     bridge::{self, Bridge, Job, Outbox},
     conversation::Floor,
     events::Inferred,
@@ -65,6 +65,7 @@ pub(super) fn notice(
                 Changed<Goals>,
                 Changed<Secrets>,
                 Changed<Lore>,
+                Changed<Wares>,
                 Changed<Reasoning>,
             )>,
         ),
@@ -90,7 +91,7 @@ pub(super) fn start(
     minds: Minds,
     stale: Query<
         (Entity, Option<&InConversation>, Has<Unestimated>),
-        (With<Stale>, Without<Upkeep>),
+        (With<Stale>, Without<Upkeep>, Without<Scripted>),
     >,
     conversations: Query<
         (&Members, &Floor, Option<&CurrentTurn>),

@@ -154,7 +154,13 @@ fn a_quick_thinker_answers_first_and_uses_its_estimate_next_time() {
         .collect();
     assert_eq!(
         stages,
-        [Stage::Reading, Stage::Candidates, Stage::TheoryOfMind].repeat(2)
+        [
+            Stage::Reading,
+            Stage::Candidates,
+            Stage::Filter,
+            Stage::TheoryOfMind
+        ]
+        .repeat(2)
     );
     assert_eq!(
         (inn.turns()[1].tom.is_some(), inn.turns()[3].tom.is_some()),

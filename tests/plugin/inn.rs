@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
 };
 use bevy_resonant_minds::{
-    Face, Headless, Memory, Transcript, TurnRecord,
+    Face, Headless, Memory, Suggestions, Transcript, TurnRecord,
     face::{FrameSource, Pose},
     mind::{
         Audio, EmotionAdapter, Error, Frame, ScriptedModel, Speech, SpeechRequest, Stage,
@@ -26,6 +26,10 @@ pub struct Inn {
 
 #[derive(Default, Resource)]
 struct Failures(Vec<Failed>);
+
+/// Each such event since [`Inn::note`].
+#[derive(Resource)]
+struct Noted<E>(Vec<E>);
 
 impl Inn {
     pub fn new(max_turns: u32) -> Self {
@@ -95,6 +99,34 @@ impl Inn {
             .filter(|(asker, _)| *asker == stage)
             .map(|(_, prompt)| prompt)
             .collect()
+    }
+
+    /// Has `player` say `line`, and gives the last turn once all is quiet.
+    pub fn reply_to(&mut self, player: Entity, line: impl Into<Line>) -> TurnRecord {
+        self.say(player, line);
+        self.run_to_rest();
+        self.turns().last().unwrap().clone()
+    }
+
+    pub fn suggestions(&self, player: Entity) -> Vec<&str> {
+        let all = self.get::<Suggestions>(player).unwrap();
+        all.iter().map(|it| it.text.as_str()).collect()
+    }
+
+    /// The same as [`Inn::reply_to`], with the suggestion that has those words.
+    pub fn choose(&mut self, player: Entity, words: &str) -> TurnRecord {
+        let all = self.get::<Suggestions>(player).unwrap();
+        let line = all.iter().find(|it| it.text.contains(words));
+        self.reply_to(player, line.unwrap_or_else(|| panic!("{all:?}")).clone())
+    }
+
+    pub fn note<E: Event + Clone>(&mut self) {
+        (self.insert_resource(Noted::<E>(Vec::new())))
+            .add_observer(|it: On<E>, mut all: ResMut<Noted<E>>| all.0.push(it.event().clone()));
+    }
+
+    pub fn noted<E: Event>(&self) -> &[E] {
+        &self.world().resource::<Noted<E>>().0
     }
 
     pub fn failures(&self) -> &[Failed] {

@@ -69,7 +69,7 @@ fn no_deal_passes_a_limit_happens_twice_or_lacks_a_yes() {
         Prompts::default(),
         0,
     );
-    for seed in 0..120 {
+    for seed in 0..200 {
         let mut random = Rng::with_seed(seed);
         let (limit, gap) = (random.u8(12..25), random.u8(1..12));
         let (goal, allowed) = match random.bool() {

@@ -63,7 +63,9 @@ fn a_felt_emotion_stays_private_and_a_shown_one_is_seen() {
     inn.say(mara, line);
     inn.run_to_rest();
 
-    let asked = inn.model.asked();
+    let mut asked = inn.model.asked();
+    // The filter reads only the agent's own words.
+    asked.retain(|it| it.0 != Stage::Filter);
     assert_eq!(asked.len(), 4);
     for (stage, prompt) in asked {
         assert!(!prompt.contains("terrified"));
@@ -83,7 +85,9 @@ fn a_players_text_cannot_forge_a_role() {
     );
     inn.run_to_rest();
 
-    let asked = inn.model.asked();
+    let mut asked = inn.model.asked();
+    // The filter reads only the agent's own words.
+    asked.retain(|it| it.0 != Stage::Filter);
     assert_eq!(asked.len(), 4);
     for (_, prompt) in asked {
         assert!(

@@ -45,7 +45,7 @@ impl LanguageModel for Halting {
     }
 
     fn fill(&self, _: Call, _: Vec<Field>) -> Answer<'_, Vec<String>> {
-        unreachable!("a plain thinker only drafts")
+        Box::pin(async { Ok(vec!["fine".into()]) })
     }
 
     fn judge(&self, _: Call, _: Vec<Wording>, _: Vec<Wording>) -> Answer<'_, Vec<Vec<f32>>> {

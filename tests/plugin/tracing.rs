@@ -39,6 +39,8 @@ fn a_traced_turn_holds_its_prompts_and_its_share_of_the_tokens() {
             Stage::Reading,
             Stage::TheoryOfMind,
             Stage::Candidates,
+            Stage::Filter,
+            Stage::Filter,
             Stage::Judges
         ]
     );

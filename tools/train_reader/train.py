@@ -1,7 +1,8 @@
-"""Trains the heads of the reader, which tells what a line does and whether a note answers it.
+"""Trains the heads of the reader, which tells what a line does, asks for and holds.
 
-    python3 tools/train_reader/train.py MODEL OUT.safetensors
+    python3 tools/train_reader/train.py MODEL OUT.safetensors [STAGE...]
 
+With stages named, the heads of the others stay as they are in OUT.
 It needs numpy and safetensors. The model's features of each line are kept in the cache folder as they
 come, so a run that was stopped goes on from there. The corpus is model-written and model-labelled.
 """
@@ -17,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 
 Floats = NDArray[np.float32]
 
@@ -78,6 +79,25 @@ def lookup() -> Stage:
                 # All the notes share one head, and the model's own odds choose among them.
                 items.append(Item(path.stem, values, {"note": "*" if isinstance(label, int) else label}))
     return Stage("lookup", probes=2, directions=400, items=items)
+
+
+def order() -> Stage:
+    items = []
+    for path in sorted(HERE.glob("orders/*.json")):
+        for shop in json.loads(path.read_text(encoding="utf-8")):
+            for said, heard, ware, quantity, side, per in shop["lines"]:
+                values = {"sold": shop["sells"], "bought": shop["buys"], "said": said, "heard": heard}
+                item = ware if ware in ("none", "other", "all") else "*"
+                items.append(Item(path.stem, values, {"item": item, "quantity": quantity, "side": side, "per": per}))
+    return Stage("order", probes=3, directions=400, items=items)
+
+
+def terms() -> Stage:
+    return Stage("terms", probes=2, directions=200, items=table("terms", ["said", "heard"], ["terms"]))
+
+
+def content() -> Stage:
+    return Stage("filter", probes=2, directions=400, items=table("content", ["emotion", "text"], ["content"]))
 
 
 def features(model: str, stage: Stage) -> Floats:
@@ -158,9 +178,11 @@ def report(trained: dict[str, Floats], x: Floats, items: list[Item]) -> None:
 
 
 def main() -> None:
-    model, out = sys.argv[1:]
-    trained: dict[str, Floats] = {}
-    for stage in (reading(), lookup(), guard()):
+    model, out, *names = sys.argv[1:]
+    trained: dict[str, Floats] = load_file(out) if names else {}
+    for stage in (reading(), lookup(), guard(), order(), terms(), content()):
+        if names and stage.name not in names:
+            continue
         stage.items.sort(key=lambda item: item.genre in HELD_OUT)
         taught = sum(item.genre not in HELD_OUT for item in stage.items)
         x = features(model, stage)

@@ -1,8 +1,10 @@
 use std::collections::HashSet;
 
-use resonant_mind::{Persona, Scenario};
+use resonant_mind::{Persona, Scenario, Ware};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings};
 use serde::{Serialize, de::DeserializeOwned};
+
+const MOST_WARES: usize = 200;
 
 /// What a file holds, such as a [`Persona`] or a [`Scenario`].
 pub trait Document: DeserializeOwned + Serialize {
@@ -87,6 +89,41 @@ impl Document for Scenario {
         }
         for (index, role) in self.roles.iter().enumerate() {
             problems.extend(blank(&format!("roles.{index}.persona"), &role.persona));
+        }
+        problems
+    }
+
+    fn schema() -> Schema {
+        schema_for_editors::<Self>()
+    }
+}
+
+/// A shop.
+impl Document for Vec<Ware> {
+    fn problems(&self) -> Vec<Problem> {
+        if self.len() > MOST_WARES {
+            let cause = format!("it has {} wares, and the limit is {MOST_WARES}", self.len());
+            return vec![Problem::new("", cause)];
+        }
+        let (mut problems, mut seen) = (Vec::new(), HashSet::new());
+        for (index, ware) in self.iter().enumerate() {
+            let (field, name) = (|name| format!("{index}.{name}"), &ware.name);
+            problems.extend(blank(&field("name"), name));
+            if !seen.insert((name.trim().to_lowercase(), ware.buys)) {
+                let cause = format!("{name:?} is listed twice");
+                problems.push(Problem::new(field("name"), cause));
+            }
+            let cause = match ware.limit {
+                Some(it) if ware.buys && it < ware.price => {
+                    "is bought, so its `limit` cannot be under"
+                }
+                Some(it) if !ware.buys && it > ware.price => {
+                    "is sold, so its `limit` cannot be over"
+                }
+                _ => continue,
+            };
+            let cause = format!("{name:?} {cause} its `price`");
+            problems.push(Problem::new(field("limit"), cause));
         }
         problems
     }

@@ -39,7 +39,7 @@ mod writing;
 pub use document::{Document, Problem};
 pub use import::{Imported, import};
 pub use open_file::{OpenFile, Saving};
-pub use reading::{Parsed, parse, read};
+pub use reading::{Parsed, parse, read, read_text};
 pub use scene::{Scene, read_persona, read_personas};
 
 #[doc(hidden)]

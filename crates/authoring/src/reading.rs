@@ -47,6 +47,13 @@ pub fn read<T: Document>(path: &Path) -> Result<Parsed<T>, Error> {
     parse(&bytes, path)
 }
 
+/// Reads a text file that people edit, in the encodings and within the limit of any document.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    let bytes = read_bytes(path, MAX_BYTES).map_err(ErrorKind::BadFile.about(path.display()))?;
+    let (text, _) = Encoding::decode(&bytes).map_err(ErrorKind::BadFile.about(path.display()))?;
+    Ok(text)
+}
+
 /// All that a file holds besides its document.
 pub(crate) struct Source {
     pub text: String,

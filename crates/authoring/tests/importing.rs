@@ -300,3 +300,15 @@ fn mangled_files_are_imported_whole_or_refused_by_name() {
         }
     }
 }
+
+#[test]
+fn what_the_character_says_in_sample_dialogue_becomes_their_examples() {
+    let sample = "<START>\r\n{{user}}: Hello.\r\nAnyone in?\r\n{{char}}: *sighs* Wipe your boots.\r\n\
+        <START>\n{{char}}: She looks up. \"Not you again.\"\nThe fire spits. \"Sit.\"";
+    let card = json!({"name": "Mara", "description": "An innkeeper.", "mes_example": sample});
+    let persona = Outcome::of(&[("mara.json", card.to_string())]).persona(0);
+    assert_eq!(
+        persona.examples,
+        ["Wipe your boots.", "Not you again. Sit."]
+    );
+}

@@ -2,7 +2,7 @@
 //! values for the stage's request, and it writes the features as little-endian floats.
 //!
 //! ```sh
-//! cargo run --example reader_features -- MODEL reading|lookup|guard
+//! cargo run --example reader_features -- MODEL STAGE
 //! ```
 
 use std::{
@@ -21,7 +21,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         Some("reading") => ("reading.request", Stage::Reading),
         Some("lookup") => ("lookup.request", Stage::Lookup),
         Some("guard") => ("guard.request", Stage::Guard),
-        _ => return Err("name a stage: reading, lookup or guard".into()),
+        Some("order") => ("order.request", Stage::Order),
+        Some("terms") => ("terms.request", Stage::Terms),
+        Some("filter") => ("filter.request", Stage::Filter),
+        _ => return Err("name a stage: reading, lookup, guard, order, terms or filter".into()),
     };
     let (model, prompts) = (
         Embedded::load(&settings, &Store::default())?,

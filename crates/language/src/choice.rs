@@ -1,6 +1,6 @@
 use std::{num::NonZero, sync::Arc, thread};
 
-use resonant_mind::{Error, ErrorKind, LanguageModel};
+use resonant_mind::{Error, ErrorKind, Language, LanguageModel};
 use resonant_store::Store;
 
 use crate::ServerModel;
@@ -31,6 +31,19 @@ impl ModelChoice {
             }),
             None => model.map(EmbeddedModel::new).unwrap_or_default().into(),
         }
+    }
+
+    /// Whether it is a preset whose publisher does not list `language`.
+    pub fn lacks(&self, language: Language) -> bool {
+        let listed = match self {
+            Self::Embedded(model) => match model.name.as_str() {
+                "default" => "ar cs de en es fr it ja ko nl pt zh",
+                "fast" | "small" | "tiny" => "en",
+                _ => return false,
+            },
+            Self::Server(_) => return false,
+        };
+        !listed.split(' ').any(|it| it == language.code())
     }
 
     /// Downloads and loads the model, blocking until it is ready. A server is not contacted yet.

@@ -2,16 +2,20 @@
 
 mod emotion;
 mod feelings;
+mod language;
 mod lenient;
 mod persona;
 mod scenario;
 mod traits;
+mod ware;
 
 pub(crate) use self::persona::first_version;
 pub use self::{
     emotion::{Emotion, EmotionWeights},
     feelings::Relationship,
+    language::Language,
     persona::{Persona, Release, Secret},
     scenario::{Role, Scenario},
     traits::BigFive,
+    ware::Ware,
 };

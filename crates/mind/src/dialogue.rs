@@ -9,11 +9,11 @@ mod proposal;
 mod reading;
 
 pub use self::{
-    direction::{Deal, Deed, Direction, DirectionKind},
+    direction::{Deal, Deed, Direction, DirectionKind, Lot},
     ensemble::{Candidate, Ensemble, Scores},
     history::{Bdie, History, Recollection, Summary},
     line::{Identity, Line, MemberId},
     observation::{Cues, Observation},
     proposal::Proposal,
-    reading::{Manner, Move, Reading, Stance},
+    reading::{Manner, Move, Reading, Stance, WayOut},
 };

@@ -40,6 +40,8 @@ pub enum ErrorKind {
     OverBudget,
     /// The deadline passed with nothing to say.
     Late,
+    /// A character's language is unknown, or a model or a voice lacks it. Its lines still show.
+    Language,
     /// A file cannot be written, or another program cannot be run.
     Io,
 }

@@ -26,11 +26,11 @@ pub use self::{
     dialogue::*,
     error::{Error, ErrorKind},
     prompt::*,
-    reasoner::Thinking,
+    reasoner::{ContentLevel, Offence, Thinking},
 };
 #[doc(hidden)]
 pub use self::{
     policy::{Action, Goal, Limit},
-    reasoner::{Plan, Reasoner, Recall, Thought, View},
+    reasoner::{Filter, Menu, Plan, Reasoner, Recall, Thought, View},
     seed::derive_seed,
 };

@@ -3,6 +3,7 @@
 mod action;
 mod goal;
 mod secrets;
+mod shop;
 mod trade;
 
 pub use self::{
@@ -12,5 +13,6 @@ pub use self::{
 pub(crate) use self::{
     action::Argument,
     secrets::guard_secret,
+    shop::{Named, Order, Service, Shop},
     trade::{Haggle, Temper},
 };

@@ -1,20 +1,25 @@
 //! A turn: read, decide, word, judge. It uses all of the other modules, and none uses it.
 
 mod acting;
+mod barking;
 mod deciding;
 mod editor;
 mod farewell;
+mod filter;
 mod inference;
 mod judging;
 mod log;
 mod lookup;
+mod order;
 mod paper;
 mod reading;
 mod recall;
+mod suggesting;
 mod tally;
 mod thinking;
 mod upkeep;
 mod view;
+mod way_out;
 mod wording;
 
 use std::sync::Arc;
@@ -22,10 +27,17 @@ use std::sync::Arc;
 use minijinja::Value;
 
 use self::log::Log;
-pub use self::{deciding::Plan, recall::Recall, thinking::Thinking, view::View};
+pub use self::{
+    deciding::Plan,
+    filter::{ContentLevel, Filter, Offence},
+    recall::Recall,
+    suggesting::Menu,
+    thinking::Thinking,
+    view::View,
+};
 use crate::{
     Bdie, Call, Ensemble, Error, ErrorKind, Field, LanguageModel, MemberId, Meter, Priority,
-    Prompts, Proposal, Shape, Stage, Text, derive_seed,
+    Prompts, Proposal, Segment, Shape, Stage, Text, derive_seed,
 };
 
 /// The most past lines that a prompt holds, however far the summary lags.
@@ -33,6 +45,7 @@ const MOST_LINES: usize = 24;
 const ANALYSIS_TEMPERATURE: f32 = 0.3;
 const EMOTION_TOKENS: usize = 8;
 const OPTION_TOKENS: usize = 24;
+const OPTION_CHARACTERS: usize = 48;
 const ENDS_OF_AN_EMOTION: &str = ",.;:!?()\"\n";
 const ENDS_OF_A_QUOTE: &str = "\"”\n";
 
@@ -65,6 +78,8 @@ pub struct Reasoner {
     pub ensemble: Ensemble,
     /// The most characters in a line.
     pub longest_line: usize,
+    /// What it may not say.
+    pub filter: Filter,
     /// The turn's seed, from which each stage derives its own.
     pub seed: u64,
     /// Who goes first when calls have to queue.
@@ -87,6 +102,7 @@ impl Reasoner {
             thinking: Thinking::Deliberate,
             ensemble: Ensemble::default(),
             longest_line: Self::LONGEST_LINE,
+            filter: Filter::default(),
             seed: 0,
             priority: Priority::default(),
             meter: Meter::default(),
@@ -154,11 +170,26 @@ impl Reasoner {
         Ok(all)
     }
 
+    /// The odds of the options of each of `section`'s `questions`, on that section's own log.
+    async fn weigh_alone(
+        &self,
+        (stage, view, section): (Stage, &View, &'static str),
+        context: &Value,
+        questions: Vec<(&'static str, Shape)>,
+    ) -> Result<Vec<Vec<f32>>, Error> {
+        let field = |(name, shape)| self.choice(section, name, context, shape);
+        let fields: Vec<_> = questions.into_iter().map(field).collect::<Result<_, _>>()?;
+        let request = (self.prompts).render(&format!("{section}.request"), context)?;
+        (self.weigh((stage, view, Log::Alone(section)), request, &fields)).await
+    }
+
     /// A call on one of the agent's logs, with `lines` past lines at most.
     fn call(&self, stage: Stage, view: &View, log: Log, lines: usize) -> Result<Call, Error> {
         self.meter.check()?;
         let owner = match log {
-            Log::Reading | Log::Blank | Log::Act => format!("{log:?}"),
+            Log::Reading | Log::Blank | Log::Act | Log::Alone("terms" | "way_out" | "filter") => {
+                format!("{log:?}")
+            }
             _ => format!("{:?}/{}/{log:?}", self.agent, view.persona.name),
         };
         Ok(Call {
@@ -186,7 +217,7 @@ impl Reasoner {
             let mut call = self.call(stage, view, log, lines)?;
             call.request = request.clone();
             let fewer = match log {
-                Log::Reading | Log::Lookup => (lines > 0).then_some(0),
+                Log::Reading | Log::Lookup | Log::Alone(_) => (lines > 0).then_some(0),
                 _ => Some(view.history.recent(lines).len() / 2).filter(|&it| it > 0),
             };
             match (ask(call).await, fewer) {
@@ -197,6 +228,23 @@ impl Reasoner {
             }
         }
     }
+}
+
+/// The option that stands for a text: only its start, so that a server need not write out a long one.
+fn option_for(text: &str) -> String {
+    let start = String::from_iter(text.trim().chars().take(OPTION_CHARACTERS));
+    Text::from_iter([Segment::Untrusted(start.trim_end().into())]).to_string()
+}
+
+/// The first of each that there is.
+fn distinct<T: PartialEq>(all: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in all {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
 }
 
 /// The index of the best odds. The earliest wins a tie.

@@ -154,7 +154,8 @@ fn the_paper_makes_eleven_calls_that_each_reason_first() {
     reasoner.thinking = Thinking::Paper;
     let proposal = block_on(reasoner.propose(mara("Well?"), drop)).unwrap();
 
-    let (stages, prompts): (Vec<_>, Vec<_>) = model.asked().into_iter().unzip();
+    let asked = model.asked().into_iter().filter(|it| it.0 != Stage::Filter);
+    let (stages, prompts): (Vec<_>, Vec<_>) = asked.unzip();
     assert_eq!(stages[..2], [Stage::TheoryOfMind, Stage::Candidates]);
     assert_eq!(stages[2..], [Stage::Judges; 9]);
     assert!(prompts.iter().all(|it| it.contains("{\"reasoning\": \"")));
@@ -200,7 +201,14 @@ fn each_stage_may_have_its_own_model() {
     let stages = |model: ScriptedModel| Vec::from_iter(model.asked().into_iter().map(|it| it.0));
     assert_eq!(
         stages(writer),
-        [Stage::Reading, Stage::TheoryOfMind, Stage::Candidates]
+        [
+            Stage::Reading,
+            Stage::TheoryOfMind,
+            Stage::Candidates,
+            Stage::Filter,
+            Stage::Filter,
+            Stage::Filter
+        ]
     );
     assert_eq!(stages(judge), [Stage::Judges]);
 }

@@ -146,6 +146,10 @@ impl Voice for CachedVoice {
         self.1.prepare(voice)
     }
 
+    fn speaks(&self, voice: &str, language: resonant_mind::Language) -> bool {
+        self.1.speaks(voice, language)
+    }
+
     fn matching(&self, clip: &Audio) -> Result<String, Error> {
         self.1.matching(clip)
     }

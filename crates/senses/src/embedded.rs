@@ -11,7 +11,7 @@ use crate::{
     tone::Prosody,
 };
 
-/// Senses that run on this machine. Whisper hears English, and the emotion is read from the face,
+/// Senses that run on this machine. Whisper hears the words, and the emotion is read from the face,
 /// the tone of voice and the words.
 pub struct EmbeddedSenses {
     hearing: Hearing,
@@ -56,7 +56,7 @@ impl EmbeddedSenses {
         let sound = media.audio.as_ref().map_or(Ok(None), Sound::new)?;
         let words = match (&media.words, &sound) {
             (Some(words), _) => words.clone(),
-            (None, Some(sound)) => self.hearing.transcribe(sound)?,
+            (None, Some(sound)) => self.hearing.transcribe(sound, media.language)?,
             (None, None) => String::new(),
         };
         let sound = sound.filter(|_| !words.is_empty());

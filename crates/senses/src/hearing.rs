@@ -7,7 +7,7 @@ mod whisper;
 
 use std::sync::{Mutex, PoisonError};
 
-use resonant_mind::{Error, ErrorKind};
+use resonant_mind::{Error, ErrorKind, Language};
 use resonant_store::Store;
 
 use self::{mel::Mel, whisper::Whisper};
@@ -32,8 +32,8 @@ impl Hearing {
         })
     }
 
-    /// The English words in `sound`; empty when nobody speaks.
-    pub fn transcribe(&self, sound: &Sound) -> Result<String, Error> {
+    /// The words in `sound`; empty when nobody speaks.
+    pub fn transcribe(&self, sound: &Sound, language: Language) -> Result<String, Error> {
         let mut heard = Vec::new();
         for window in sound::windows(&sound.samples).filter(|it| has_voice(it)) {
             let spectrogram = self.mel.spectrogram(window);
@@ -41,8 +41,9 @@ impl Hearing {
                 continue;
             }
             let mut whisper = self.whisper.lock().unwrap_or_else(PoisonError::into_inner);
+            let prompt = whisper.vocabulary.prompt(language)?;
             let words = whisper
-                .transcribe(&spectrogram)
+                .transcribe(&spectrogram, prompt)
                 .map_err(ErrorKind::ModelFailed.about("Whisper failed"))?;
             heard.extend(words);
         }

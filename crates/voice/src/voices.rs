@@ -1,6 +1,6 @@
 use std::{fmt, num::NonZero, path::PathBuf, thread};
 
-use resonant_mind::{Audio, Error, ErrorKind, Speech, SpeechRequest, Voice};
+use resonant_mind::{Audio, Error, ErrorKind, Language, Speech, SpeechRequest, Voice};
 use resonant_store::Store;
 
 use crate::{
@@ -98,6 +98,15 @@ impl Voice for EmbeddedVoices {
             false => &piper::NAMES,
         };
         names.iter().map(ToString::to_string).collect()
+    }
+
+    fn speaks(&self, voice: &str, language: Language) -> bool {
+        match Name::parse(voice) {
+            // One who names no language is taken to speak their voice's.
+            _ if language == Language::ENGLISH => true,
+            Ok(Name::Hub(name)) => name.parse() == Ok(language),
+            _ => false,
+        }
     }
 
     fn prepare(&self, voice: &str) -> Result<(), Error> {

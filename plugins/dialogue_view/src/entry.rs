@@ -3,9 +3,9 @@ use bevy::{
     prelude::*,
     text::{EditableText, TextCursorStyle},
 };
-use bevy_resonant_minds::{Typing, prelude::*};
+use bevy_resonant_minds::{Scripted, Typing, prelude::*};
 
-use crate::{DialogueKeys, DialogueStyle, Showing, panel_node};
+use crate::{DialogueStyle, Showing, controls::Control, panel_node};
 
 /// The box that this player types in.
 #[derive(Component)]
@@ -63,13 +63,32 @@ pub(crate) fn share(
     }
 }
 
+/// Nobody would answer what is typed while a script runs.
+pub(crate) fn hide(
+    entries: Query<(&Entry, &ChildOf)>,
+    joined: Query<&InConversation>,
+    conversations: Query<&Members>,
+    agents: Query<Has<Scripted>, With<Agent>>,
+    mut boxes: Query<&mut Visibility>,
+) {
+    for (entry, frame) in entries {
+        let members = joined.get(entry.0).and_then(|it| conversations.get(it.0));
+        let is_heard = members.is_ok_and(|all| agents.iter_many(all.iter()).any(|it| !it));
+        if let Ok(mut frame) = boxes.get_mut(frame.parent()) {
+            frame.set_if_neq(match is_heard {
+                true => Visibility::Inherited,
+                false => Visibility::Hidden,
+            });
+        }
+    }
+}
+
 pub(crate) fn skip(
     mut commands: Commands,
-    input: Res<ButtonInput<KeyCode>>,
-    keys: Res<DialogueKeys>,
+    mut controls: MessageReader<Control>,
     views: Query<&Showing>,
 ) {
-    if input.just_pressed(keys.skip) {
+    for _ in controls.read().filter(|&&it| it == Control::Skip) {
         for conversation in views.iter().filter_map(|it| it.conversation) {
             commands.entity(conversation).skip();
         }
@@ -80,24 +99,29 @@ pub(crate) fn submit(
     mut commands: Commands,
     keys: Res<ButtonInput<KeyCode>>,
     focus: Res<InputFocus>,
-    mut entries: Query<(&Entry, &mut EditableText)>,
+    mut entries: Query<(&Entry, &mut EditableText, &InheritedVisibility)>,
+    mut controls: MessageWriter<Control>,
     mut entered: Local<bool>,
 ) {
     // Keys are applied to the text at the end of a frame, so it is read in the one after Enter.
-    if *entered
-        && let Some((entry, mut text)) = focus.get().and_then(|focus| entries.get_mut(focus).ok())
-        && !text.is_composing()
-    {
+    let is_entered = keys.any_just_pressed([KeyCode::Enter, KeyCode::NumpadEnter]);
+    if !std::mem::replace(&mut *entered, is_entered) {
+        return;
+    }
+    if let Some((entry, mut text, shown)) = focus.get().and_then(|it| entries.get_mut(it).ok()) {
+        if text.is_composing() {
+            return;
+        }
         let typed = text.value().to_string();
-        if let Some(mut player) = commands
-            .get_entity(entry.0)
-            .ok()
-            .filter(|_| !typed.trim().is_empty())
+        text.clear();
+        if let Ok(mut player) = commands.get_entity(entry.0)
+            && shown.get()
+            && !typed.trim().is_empty()
         {
             // Speaking up cuts in on whoever has the floor.
             player.interrupt().say(typed.trim());
+            return;
         }
-        text.clear();
     }
-    *entered = keys.any_just_pressed([KeyCode::Enter, KeyCode::NumpadEnter]);
+    controls.write(Control::Choose);
 }

@@ -19,14 +19,14 @@ pub(crate) fn card(
     agent: Entity,
     conversation: Entity,
     name: &str,
-    head: &TalkingHead,
+    (head, width): (&TalkingHead, Option<Val>),
     style: &DialogueStyle,
 ) -> impl Bundle {
     let card = Node {
-        flex_basis: px(0),
+        flex_basis: width.unwrap_or(px(0)),
         flex_grow: 1.,
-        min_width: px(0),
-        max_width: vh(43),
+        min_width: width.unwrap_or(px(0)),
+        max_width: width.unwrap_or(vh(34)),
         flex_direction: FlexDirection::Column,
         align_items: AlignItems::Center,
         row_gap: px(4),

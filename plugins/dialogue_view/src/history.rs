@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 use bevy_resonant_minds::prelude::*;
 
-use crate::{DialogueKeys, DialogueStyle, Showing, panel_node};
+use crate::{DialogueStyle, Showing, controls::Control, panel_node};
 
 const MOST_LINES: usize = 500;
 const PAGE: usize = 6;
@@ -21,22 +21,23 @@ pub struct DialogueHistory {
     page: usize,
 }
 
-/// Covers the faces of this view while its history is open.
+/// Shows this view's history while that is open.
 #[derive(Component)]
 pub(crate) struct Page(Entity);
 
-pub(crate) fn panel(view: Entity, style: &DialogueStyle) -> impl Bundle {
+pub(crate) fn panel(view: Entity, is_above: bool, style: &DialogueStyle) -> impl Bundle {
     let node = Node {
         display: Display::None,
         position_type: PositionType::Absolute,
-        top: px(0),
+        top: if is_above { auto() } else { px(0) },
+        bottom: if is_above { percent(103) } else { auto() },
         flex_direction: FlexDirection::Column,
         row_gap: px(6),
         border: px(1).all(),
         ..panel_node()
     };
     (
-        Page(view),
+        (Page(view), Control::Newer),
         node,
         BackgroundColor(style.panel),
         BorderColor::all(style.faint),
@@ -60,15 +61,16 @@ pub(crate) fn note_line(
 }
 
 pub(crate) fn turn_pages(
-    input: Res<ButtonInput<KeyCode>>,
-    keys: Res<DialogueKeys>,
-    histories: Query<&mut DialogueHistory>,
+    mut controls: MessageReader<Control>,
+    mut histories: Query<&mut DialogueHistory>,
 ) {
-    for mut history in histories {
-        if input.just_pressed(keys.older) {
-            history.page = (history.page + 1).min(history.lines.len().div_ceil(PAGE));
-        } else if input.just_pressed(keys.newer) {
-            history.page = history.page.saturating_sub(1);
+    for &control in controls.read() {
+        for mut history in &mut histories {
+            if control == Control::Older {
+                history.page = (history.page + 1).min(history.lines.len().div_ceil(PAGE));
+            } else if control == Control::Newer {
+                history.page = history.page.saturating_sub(1);
+            }
         }
     }
 }

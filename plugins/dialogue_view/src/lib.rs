@@ -1,31 +1,76 @@
 //! A ready, replaceable dialogue scene for Resonant Minds, in `bevy_ui`.
 //!
 //! It shows each talking head with a thinking cue, subtitles that follow the speech, a history,
-//! download progress and errors, and a box to type in when a player is in the conversation.
-//! It uses only the plugin's public API, so it
+//! download progress and errors. A player gets replies to choose from and a box to type in, and can
+//! use a gamepad, a keyboard or a mouse alone. It uses only the plugin's public API, so it
 //! is also the place to start for a view of your own.
 
+mod choices;
+mod controls;
 mod entry;
 mod heads;
 mod history;
+mod layout;
 mod status;
 mod subtitles;
+#[cfg(test)]
+mod tests;
 
 use bevy::prelude::*;
-use bevy_resonant_minds::{Unsaved, prelude::*};
+use bevy_resonant_minds::{Suggestions, Unsaved, prelude::*};
 
-pub use self::history::DialogueHistory;
+pub use self::{
+    controls::{DialogueButtons, DialogueKeys},
+    history::DialogueHistory,
+    layout::{Dock, Layout},
+};
 
-/// Fills each [`DialogueView`]. If the game has spawned none during startup, it adds one that covers
-/// the window.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct DialogueViewPlugin;
+/// Fills each [`DialogueView`]. If the game has spawned none during startup, it adds one along the
+/// bottom of the window.
+#[derive(Debug)]
+pub struct DialogueViewPlugin {
+    dock: Dock,
+    suggests: bool,
+}
+
+impl DialogueViewPlugin {
+    /// Puts the view that it adds somewhere else.
+    #[must_use]
+    pub fn docked(self, dock: Dock) -> Self {
+        Self { dock, ..self }
+    }
+
+    /// Does not give players [`Suggestions`], which cost a short model call after most lines.
+    #[must_use]
+    pub fn without_suggestions(self) -> Self {
+        let suggests = false;
+        Self { suggests, ..self }
+    }
+}
+
+impl Default for DialogueViewPlugin {
+    fn default() -> Self {
+        Self {
+            dock: default(),
+            suggests: true,
+        }
+    }
+}
 
 impl Plugin for DialogueViewPlugin {
     fn build(&self, app: &mut App) {
+        let dock = self.dock;
+        let add_view = move |mut commands: Commands| _ = commands.spawn(dock.view());
+        if self.suggests {
+            app.add_observer(suggest);
+        }
         app.init_resource::<DialogueStyle>()
             .init_resource::<DialogueKeys>()
+            .init_resource::<DialogueButtons>()
+            .add_message::<controls::Control>()
+            .add_observer(controls::click)
+            .add_observer(choices::mark::<Move>)
+            .add_observer(choices::mark::<Press>)
             .add_observer(subtitles::finish_line)
             .add_observer(history::note_line)
             .add_observer(subtitles::add_sentence)
@@ -33,8 +78,12 @@ impl Plugin for DialogueViewPlugin {
             .add_observer(heads::note_reaction)
             .add_observer(status::note_failure)
             .add_systems(
+                PreStartup,
+                load_font.run_if(resource_exists::<Assets<Font>>),
+            )
+            .add_systems(
                 PostStartup,
-                cover_window.run_if(not(any_with_component::<DialogueView>)),
+                add_view.run_if(not(any_with_component::<DialogueView>)),
             )
             .add_systems(
                 Update,
@@ -46,11 +95,16 @@ impl Plugin for DialogueViewPlugin {
                         heads::show_activity,
                         status::show,
                         subtitles::follow_speech,
-                        history::turn_pages,
-                        history::show,
-                        entry::skip,
+                        controls::read,
                         entry::submit,
                         entry::share,
+                        entry::hide,
+                        entry::skip,
+                        history::turn_pages,
+                        history::show,
+                        choices::choose,
+                        choices::fill,
+                        choices::highlight,
                     )
                         .chain()
                         .after(ResonantMindsSystems::Express),
@@ -68,13 +122,15 @@ pub struct DialogueView {
     /// The conversation to show. With none, it shows the one that a player is in, or else any
     /// that has members. It passes over [`Unsaved`] ones, such as the inspector's test chat.
     pub conversation: Option<Entity>,
+    /// How its parts are arranged.
+    pub layout: Layout,
 }
 
 /// How a [`DialogueView`] looks.
 #[derive(Clone, Debug, Resource)]
 #[non_exhaustive]
 pub struct DialogueStyle {
-    /// The font. Bevy's own has only ASCII.
+    /// The font. By default it is Ubuntu Light, which has accents, Greek and Cyrillic.
     pub font: Handle<Font>,
     /// The size of subtitles, in pixels. The history and the player's box follow it.
     pub text_size: f32,
@@ -116,28 +172,6 @@ impl Default for DialogueStyle {
     }
 }
 
-/// The keys of every [`DialogueView`].
-#[derive(Clone, Copy, Debug, Resource)]
-#[non_exhaustive]
-pub struct DialogueKeys {
-    /// Jumps to the end of the line that is being spoken. The default is Tab.
-    pub skip: KeyCode,
-    /// Opens the history, or goes a page further back. The default is Page Up.
-    pub older: KeyCode,
-    /// Goes a page forward, and past the last one closes the history. The default is Page Down.
-    pub newer: KeyCode,
-}
-
-impl Default for DialogueKeys {
-    fn default() -> Self {
-        Self {
-            skip: KeyCode::Tab,
-            older: KeyCode::PageUp,
-            newer: KeyCode::PageDown,
-        }
-    }
-}
-
 /// What a view's children were built for.
 #[derive(Component, Default)]
 struct Showing {
@@ -146,16 +180,20 @@ struct Showing {
     /// The members who have faces, and the row of their cards.
     heads: Vec<(Entity, String)>,
     row: Option<Entity>,
+    layout: Layout,
 }
 
-fn cover_window(mut commands: Commands) {
-    let node = Node {
-        width: percent(100),
-        height: percent(100),
-        padding: px(24).all(),
-        ..default()
-    };
-    commands.spawn((DialogueView::default(), node));
+/// Bevy's own font has only ASCII.
+fn load_font(mut style: ResMut<DialogueStyle>, mut fonts: ResMut<Assets<Font>>) {
+    if style.font == Handle::default() {
+        style.font = fonts.add(Font::from_bytes(epaint_default_fonts::UBUNTU_LIGHT.into()));
+    }
+}
+
+fn suggest(added: On<Add, Player>, mut commands: Commands, real: Query<(), Without<Unsaved>>) {
+    if real.contains(added.entity) {
+        (commands.entity(added.entity)).try_insert_if_new(Suggestions::default());
+    }
 }
 
 fn rebuild(
@@ -185,14 +223,16 @@ fn rebuild(
 
         // Others come and go without taking the player's half-typed line with them.
         let is_new = (showing.conversation, &showing.player) != (conversation, &player);
-        if is_new || style.is_changed() {
+        if is_new || style.is_changed() || showing.layout != view.layout {
             commands.entity(entity).despawn_children();
-            let row = conversation.map(|it| lay_out(&mut commands, entity, it, &player, &style));
+            let row = conversation
+                .map(|it| (view.layout).fill(&mut commands, (entity, it), player.as_ref(), &style));
             *showing = Showing {
                 conversation,
                 player,
                 heads: Vec::new(),
                 row,
+                layout: view.layout,
             };
         }
         if let Some((row, conversation)) = showing.row.zip(conversation)
@@ -202,47 +242,18 @@ fn rebuild(
             row.despawn_children();
             for (member, name) in &heads {
                 if let Ok((_, Some(head))) = members.get(*member) {
-                    row.with_child(heads::card(*member, conversation, name, head, &style));
+                    row.with_child(heads::card(
+                        *member,
+                        conversation,
+                        name,
+                        (head, view.layout.face()),
+                        &style,
+                    ));
                 }
             }
             showing.heads = heads;
         }
     }
-}
-
-/// Fills `view`, and gives the row that the cards go in.
-fn lay_out(
-    commands: &mut Commands,
-    view: Entity,
-    conversation: Entity,
-    player: &Option<(Entity, String)>,
-    style: &DialogueStyle,
-) -> Entity {
-    let column = Node {
-        width: percent(100),
-        flex_direction: FlexDirection::Column,
-        align_items: AlignItems::Center,
-        justify_content: JustifyContent::Center,
-        row_gap: px(12),
-        ..default()
-    };
-    let row = Node {
-        width: percent(100),
-        justify_content: JustifyContent::Center,
-        column_gap: px(16),
-        ..default()
-    };
-    let row = commands.spawn(row).id();
-    let mut column = commands.spawn((column, ChildOf(view)));
-    column
-        .add_child(row)
-        .with_child(subtitles::panel(conversation, style));
-    if let Some((player, name)) = player {
-        column.with_child(entry::field(*player, name, style));
-    }
-    column.with_child(status::line(conversation, style));
-    column.with_child(history::panel(view, style));
-    row
 }
 
 /// A rounded box as wide as the subtitles.
@@ -253,35 +264,5 @@ fn panel_node() -> Node {
         padding: UiRect::axes(px(18), px(12)),
         border_radius: BorderRadius::all(px(12)),
         ..default()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use bevy_resonant_minds::{Headless, mind::ScriptedModel};
-
-    use super::*;
-
-    #[test]
-    fn the_box_that_a_player_types_in_outlasts_those_who_come_and_go() {
-        let mut app = Headless::new(Models::text_only(ScriptedModel::default()));
-        app.init_resource::<DialogueStyle>()
-            .add_systems(Update, rebuild);
-        let world = app.world_mut();
-        let inn = world.spawn(Conversation::new("An inn.")).id();
-        world.spawn((Player::named("Tom"), InConversation(inn)));
-        world.spawn(DialogueView::default());
-        let field = |app: &mut Headless| {
-            app.run_to_rest();
-            let world = app.world_mut();
-            let mut fields = world.query_filtered::<Entity, With<entry::Entry>>();
-            fields.single(world).unwrap()
-        };
-        let first = field(&mut app);
-
-        let mara = app.spawn_agent(Persona::named("Mara"), InConversation(inn));
-        assert_eq!(field(&mut app), first);
-        app.world_mut().despawn(mara);
-        assert_eq!(field(&mut app), first);
     }
 }

@@ -3,7 +3,7 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_resonant_minds::prelude::*;
 
-use crate::{DialogueStyle, panel_node};
+use crate::{DialogueStyle, controls::Control, panel_node};
 
 #[derive(Component)]
 pub(crate) struct Speaker(Entity);
@@ -19,14 +19,19 @@ pub(crate) struct Words {
 
 pub(crate) fn panel(conversation: Entity, style: &DialogueStyle) -> impl Bundle {
     let (said, sentence, timer) = default();
+    let corner = Node {
+        position_type: PositionType::Absolute,
+        right: px(18),
+        ..default()
+    };
     (
         Node {
-            min_height: px(7.3 * style.text_size),
+            min_height: px(6. * style.text_size),
             flex_direction: FlexDirection::Column,
             row_gap: px(4),
             ..panel_node()
         },
-        BackgroundColor(style.panel),
+        (BackgroundColor(style.panel), Control::Skip),
         children![
             (
                 Speaker(conversation),
@@ -40,6 +45,11 @@ pub(crate) fn panel(conversation: Entity, style: &DialogueStyle) -> impl Bundle 
                     timer
                 },
                 style.label("", style.text_size, style.text)
+            ),
+            (
+                Control::Older,
+                corner,
+                style.label("History", 13., style.faint)
             ),
         ],
     )

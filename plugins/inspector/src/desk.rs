@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, CentralPanel, Context, Panel, RichText, Ui};
+use bevy_resonant_minds::Models;
 use resonant_authoring::{OpenFile, free_path};
 
 use crate::{
+    audition::AuditionPanel,
     cast, edit,
     emotion_pad::EmotionPad,
     errands::Errands,
@@ -20,13 +22,14 @@ use crate::{
     work::Work,
 };
 
-pub(crate) fn install(app: &mut App, assets: PathBuf) {
+pub(crate) fn install(app: &mut App, assets: PathBuf, settings: PathBuf) {
     let has_work =
         |inspector: Res<Inspector>, desk: Res<Desk>| inspector.open || desk.has_loose_ends;
-    app.insert_resource(Desk::new(assets))
+    app.insert_resource(Desk::new(assets, settings))
         .init_resource::<Inspector>()
         .init_resource::<Notices>()
         .add_observer(notices::note_failure)
+        .add_systems(PostStartup, restore_settings)
         .add_systems(
             Last,
             (tend.run_if(has_work), leave.run_if(on_message::<AppExit>)).chain(),
@@ -42,6 +45,7 @@ pub(crate) struct Desk {
     stage: Stage,
     mind: MindView,
     pad: EmotionPad,
+    audition: AuditionPanel,
     settings: ModelSettings,
     /// Whether it has been open since it was last tidied away.
     has_loose_ends: bool,
@@ -50,13 +54,14 @@ pub(crate) struct Desk {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Tab {
     Edit,
+    Audition,
     Mind,
     Emotion,
     Models,
 }
 
 impl Desk {
-    fn new(assets: PathBuf) -> Self {
+    fn new(assets: PathBuf, settings: PathBuf) -> Self {
         Self {
             work: Work {
                 personas: Shelf::new(assets.clone()),
@@ -71,7 +76,8 @@ impl Desk {
             stage: default(),
             mind: default(),
             pad: default(),
-            settings: default(),
+            audition: default(),
+            settings: ModelSettings::kept_in(settings),
             has_loose_ends: false,
         }
     }
@@ -117,7 +123,13 @@ impl Desk {
             .follow(stage.scene(work, world).conversation, world);
         CentralPanel::default_margins().show(ui, |ui| {
             ui.horizontal(|ui| {
-                for tab in [Tab::Edit, Tab::Mind, Tab::Emotion, Tab::Models] {
+                for tab in [
+                    Tab::Edit,
+                    Tab::Audition,
+                    Tab::Mind,
+                    Tab::Emotion,
+                    Tab::Models,
+                ] {
                     let title = RichText::new(format!("{tab:?}")).size(16.);
                     ui.selectable_value(&mut self.tab, tab, title);
                 }
@@ -125,6 +137,7 @@ impl Desk {
             ui.separator();
             match self.tab {
                 Tab::Edit => edit::show(ui, work, stage, errands, world),
+                Tab::Audition => self.audition.show(ui, work, world),
                 Tab::Mind => self.mind.show(ui, stage.scene(work, world), errands, world),
                 Tab::Emotion => self.pad.show(ui, work, stage, world),
                 Tab::Models => self.settings.show(ui, world),
@@ -134,7 +147,19 @@ impl Desk {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.work.personas.is_busy() || self.work.scenarios.is_busy() || self.errands.is_busy()
+        self.work.personas.is_busy()
+            || self.work.scenarios.is_busy()
+            || self.errands.is_busy()
+            || self.audition.is_busy()
+            || self.settings.is_busy()
+    }
+}
+
+fn restore_settings(mut desk: ResMut<Desk>, mut models: ResMut<Models>) {
+    match desk.settings.saved(&models) {
+        Ok(Some(saved)) => *models = saved,
+        Ok(None) => {}
+        Err(error) => warn!("{error}"),
     }
 }
 
@@ -145,6 +170,9 @@ fn tend(world: &mut World) {
         let is_open = world.resource::<Inspector>().open;
         let mut notices = world.resource_mut::<Notices>();
         desk.errands.tend(&mut desk.work, &mut notices);
+        desk.audition
+            .tend(is_open && desk.tab == Tab::Audition, &mut notices);
+        desk.settings.tend(&mut notices);
         let work = &mut desk.work;
         work.personas.tend(&mut notices);
         work.scenarios.tend(&mut notices);

@@ -5,6 +5,7 @@ mod form;
 mod persona;
 mod radar;
 mod scenario;
+mod wares;
 
 use bevy::prelude::*;
 use bevy_egui::egui::{ScrollArea, Ui};
@@ -39,11 +40,21 @@ pub(crate) fn show(
                 if let Some(mut goals) = work.agent.and_then(|it| world.get_mut::<Goals>(it)) {
                     let mut edited = goals.0.clone();
                     Form::default().texts(ui, "Goals in this scene", "scene goal", &mut edited);
-                    ui.weak("The game gave these to this agent. They are not saved.");
                     goals
                         .reborrow()
                         .map_unchanged(|it| &mut it.0)
                         .set_if_neq(edited);
+                }
+                if let Some(mut agent) = work.agent.and_then(|it| world.get_entity_mut(it).ok()) {
+                    let before = agent.get::<Wares>().cloned().unwrap_or_default();
+                    let mut edited = before.clone();
+                    wares::show(ui, &mut edited);
+                    ui.weak(
+                        "The scene's goals and the wares are the game's, and are not saved here.",
+                    );
+                    if edited != before {
+                        agent.insert(edited);
+                    }
                 }
                 request
             });

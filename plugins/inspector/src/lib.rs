@@ -12,6 +12,7 @@
 //!     .run();
 //! ```
 
+mod audition;
 mod cast;
 mod chore;
 mod desk;
@@ -37,6 +38,9 @@ use bevy_egui::{EguiContext, EguiPrimaryContextPass, PrimaryEguiContext, egui};
 
 pub use self::state::Inspector;
 use self::{desk::Desk, state::is_open};
+
+/// It stands beside the asset folder, so that it is not shipped.
+const SETTINGS: &str = "resonant-inspector.json";
 
 /// The inspector window. Add it after `DefaultPlugins`, and after `EguiPlugin` if the game has that.
 #[derive(Debug)]
@@ -76,7 +80,7 @@ impl Plugin for InspectorPlugin {
         let assets = app.get_added_plugins::<AssetPlugin>();
         let assets = assets.first().map_or("assets", |it| &it.file_path);
         let assets = FileAssetReader::get_base_path().join(assets);
-        desk::install(app, assets);
+        desk::install(app, assets, FileAssetReader::get_base_path().join(SETTINGS));
         guest::install(app, self.key);
 
         let font = self.font;

@@ -1,10 +1,12 @@
 //! The Models tab: which language model the agents think with.
 
-use std::{mem, thread, time::Instant};
+use std::{fs, mem, path::PathBuf, thread, time::Instant};
 
 use bevy::prelude::*;
 use bevy_egui::egui::{Button, Grid, ProgressBar, ScrollArea, TextEdit, Ui};
 use bevy_resonant_minds::{ModelChoice, mind::Error, prelude::*};
+use resonant_authoring::{read_text, replace_file};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     chore::Chore,
@@ -19,18 +21,70 @@ pub(crate) struct ModelSettings {
     fields: Fields,
     testing: Chore<String>,
     outcome: Option<Result<String, Error>>,
+    file: PathBuf,
+    is_saved: bool,
+    writing: Chore<()>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
 struct Fields {
     is_server: bool,
     embedded: String,
     url: String,
     model: String,
+    #[serde(skip)]
     key: String,
 }
 
 impl ModelSettings {
+    pub fn kept_in(file: PathBuf) -> Self {
+        Self { file, ..default() }
+    }
+
+    /// `models`, with the choice of an earlier run if there is one.
+    pub fn saved(&mut self, models: &Models) -> Result<Option<Models>, Error> {
+        self.is_saved = self.file.exists();
+        if !self.is_saved {
+            return Ok(None);
+        }
+        let (text, file) = (read_text(&self.file)?, self.file.display());
+        let fields: Fields =
+            serde_json::from_str(&text).map_err(ErrorKind::BadFile.about(&file))?;
+        info!("the language model is the one that the inspector saved in {file}");
+        Ok(Some(
+            models
+                .clone()
+                .with_language(fields.choice(models.language())),
+        ))
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.writing.is_busy()
+    }
+
+    pub fn tend(&mut self, notices: &mut Notices) {
+        if let Some(Err(error)) = self.writing.poll() {
+            notices.complain(error);
+        }
+    }
+
+    fn save(&mut self) {
+        let (mut fields, file) = (self.fields.clone(), self.file.clone());
+        // A password or a query in an address may be a key.
+        let has_secret = fields.url.contains(['@', '?']);
+        fields.url = if has_secret { default() } else { fields.url };
+        self.is_saved |= !(has_secret && fields.is_server);
+        self.writing = Chore::start(move || {
+            if has_secret && fields.is_server {
+                let cause = "An address with a password or a query is not saved.";
+                return Err(Error::new(ErrorKind::BadInput, cause));
+            }
+            let json = serde_json::to_vec_pretty(&fields);
+            replace_file(&file, &json.map_err(ErrorKind::Io.about(file.display()))?)
+        });
+    }
+
     pub fn show(&mut self, ui: &mut Ui, world: &mut World) {
         let models = world.resource::<Models>().clone();
         if self.shown.as_ref() != models.language() {
@@ -71,6 +125,14 @@ impl ModelSettings {
                 // Freeing a model takes longer than a frame.
                 thread::spawn(move || drop(old));
                 (world.resource_mut::<Notices>()).tell("The next turn uses the new model.");
+                self.save();
+            }
+            let forget = ui.add_enabled(self.is_saved, Button::new("Forget it"));
+            if (forget.on_hover_text("The next run uses the game's own model")).clicked() {
+                let file = self.file.clone();
+                let remove =
+                    move || fs::remove_file(&file).map_err(ErrorKind::Io.about(file.display()));
+                (self.writing, self.is_saved) = (Chore::start(remove), false);
             }
             if self.testing.is_busy() {
                 ui.spinner();
@@ -83,7 +145,7 @@ impl ModelSettings {
             }
             None => {}
         }
-        ui.weak("The choice lasts until the game quits. Nothing here is written to a file.");
+        ui.weak("The choice is saved for later runs with the inspector. A key never is.");
     }
 }
 

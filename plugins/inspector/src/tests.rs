@@ -1,5 +1,6 @@
 //! The inspector as a writer uses it: by labels, clicks and keys, on the scripted model.
 
+mod auditioning;
 mod editing;
 mod files;
 mod sharing;
@@ -9,7 +10,11 @@ use std::{fs, path::PathBuf, thread, time::Duration};
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_egui::egui::{self, accesskit::Role};
-use bevy_resonant_minds::{Headless, mind::ScriptedModel, prelude::*};
+use bevy_resonant_minds::{
+    Headless,
+    mind::{ScriptedModel, Stage},
+    prelude::*,
+};
 use egui_kittest::{Harness, Node, kittest::Queryable};
 use tempfile::TempDir;
 
@@ -40,7 +45,11 @@ impl Studio {
             ..default()
         };
         let mut app = Headless::with_assets(Models::text_only(model.clone()), plugin);
-        crate::desk::install(&mut app, assets.path().into());
+        crate::desk::install(
+            &mut app,
+            assets.path().into(),
+            assets.path().join("settings"),
+        );
         app.world_mut().resource_mut::<Inspector>().open = true;
         // Faces have their own tests, and would download a portrait.
         app.add_observer(|head: On<Add, TalkingHead>, mut commands: Commands| {
@@ -164,6 +173,7 @@ impl Studio {
     }
 
     fn last_prompt(&self) -> String {
-        self.model.asked().pop().unwrap().1
+        let mut asked = self.model.asked().into_iter();
+        asked.rfind(|it| it.0 != Stage::Filter).unwrap().1
     }
 }

@@ -6,12 +6,12 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use bevy::prelude::*;
-use bevy_resonant_minds::{Headless, Transcript, TurnRecord, prelude::*};
+use bevy_resonant_minds::{Headless, Suggestions, Transcript, TurnRecord, prelude::*};
 use clap::Args;
 use resonant_authoring::read_persona;
 
 use crate::{
-    harness::{self, MindOptions},
+    harness::{self, MindOptions, PartOptions},
     print, print_json, warned,
 };
 
@@ -19,15 +19,11 @@ use crate::{
 pub struct Chat {
     /// A .persona.ron or .persona.json file
     persona: PathBuf,
-    /// The persona's private goal
-    #[arg(long, value_name = "TEXT")]
-    goal: Option<String>,
-    /// What both know of the situation
-    #[arg(long, value_name = "TEXT", default_value = "Two people meet and talk.")]
-    setting: String,
-    /// What the persona calls you
-    #[arg(long, value_name = "NAME", default_value = "Stranger")]
-    player: String,
+    #[command(flatten)]
+    part: PartOptions,
+    /// Suggest replies after each line. One that is typed back has its meaning for certain
+    #[arg(long)]
+    suggest: bool,
     /// The persona's memory: loaded if the file exists, and written after each turn
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -44,6 +40,7 @@ pub struct Chat {
 impl Chat {
     pub fn run(self) -> Result<()> {
         let persona = warned(read_persona(&self.persona)?);
+        let mind = (self.part.read()?, Reasoning::from(self.mind.thinking));
         let save = self.save.as_ref().filter(|path| path.exists());
         let save = save.map(SavedMinds::read).transpose()?;
         let mut app = self.mind.app(Models::default().without_voice())?;
@@ -51,14 +48,10 @@ impl Chat {
         let scene = app
             .world_mut()
             .spawn((
-                self.mind.seeded(Conversation::new(&self.setting)),
+                self.mind.seeded(Conversation::new(&self.part.setting)),
                 Transcript::default(),
             ))
             .id();
-        let mind = (
-            Goals(Vec::from_iter(self.goal.clone())),
-            Reasoning::from(self.mind.thinking),
-        );
         if let Some(id) = self
             .release
             .iter()
@@ -70,8 +63,11 @@ impl Chat {
         let agent = app.spawn_agent(persona, (mind, InConversation(scene)));
         let player = app
             .world_mut()
-            .spawn((Player::named(&self.player), InConversation(scene)))
+            .spawn((Player::named(&self.part.player), InConversation(scene)))
             .id();
+        if self.suggest {
+            (app.world_mut().entity_mut(player)).insert(Suggestions::default());
+        }
         // A folder that cannot be written to is found out before anything is said.
         self.write_save(&mut app)?;
 
@@ -92,7 +88,9 @@ impl Chat {
             }
             // The player may go on after the persona has taken leave.
             app.world_mut().entity_mut(scene).remove::<Ended>();
-            app.world_mut().entity_mut(player).say(typed);
+            let suggested = app.world().get::<Suggestions>(player);
+            let chosen = suggested.and_then(|all| all.iter().find(|it| it.text == typed).cloned());
+            (app.world_mut().entity_mut(player)).say(chosen.unwrap_or(typed.into()));
             app.run_to_rest();
 
             let turns = app
@@ -113,7 +111,10 @@ impl Chat {
             match turn {
                 Some(turn) if self.json => print_json(&turn)?,
                 Some(turn) if turn.error.is_none() => {
-                    print(&crate::script_line(&speaker, &turn.emotion, &turn.text))?
+                    print(&crate::script_line(&speaker, &turn.emotion, &turn.text))?;
+                    for suggestion in turn.suggestions.iter().flatten() {
+                        print(&format!("  > {}", suggestion.text))?;
+                    }
                 }
                 _ => {}
             }

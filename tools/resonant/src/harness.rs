@@ -1,12 +1,14 @@
 //! What the commands that run the turn loop share.
 
-use std::{fs, io, mem, path::PathBuf};
+use std::{io, mem, path::PathBuf};
 
 use anyhow::{Context, Result};
 use bevy::prelude::*;
-use bevy_resonant_minds::{Headless, ModelChoice, PromptTemplates, prelude::*, services::Services};
+use bevy_resonant_minds::{
+    GameLanguage, Headless, ModelChoice, PromptTemplates, prelude::*, services::Services,
+};
 use clap::Args;
-use resonant_mind::{Error, Prompts};
+use resonant_mind::{Error, Language, Prompts};
 use tokio::runtime::{Builder, Runtime};
 
 #[derive(Args)]
@@ -44,8 +46,8 @@ impl PromptOptions {
         let Some(path) = &self.prompts else {
             return Ok(Prompts::default());
         };
-        let read = || anyhow::Ok(Prompts::default().overridden(&fs::read_to_string(path)?)?);
-        read().with_context(|| path.display().to_string())
+        let prompts = Prompts::default().overridden(&resonant_authoring::read_text(path)?);
+        prompts.with_context(|| path.display().to_string())
     }
 }
 
@@ -75,7 +77,10 @@ pub struct MindOptions {
     pub thinking: Thinking,
     /// Makes the conversation repeatable
     #[arg(long)]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
+    /// What personas that name no language speak, such as de
+    #[arg(long, value_name = "CODE", default_value = "en")]
+    language: Language,
     #[command(flatten)]
     prompts: PromptOptions,
 }
@@ -83,13 +88,40 @@ pub struct MindOptions {
 impl MindOptions {
     pub fn app(&self, models: Models) -> Result<Headless> {
         let mut app = app(models.with_language(self.model.choice()));
-        app.insert_resource(PromptTemplates(self.prompts.read()?));
+        app.insert_resource(PromptTemplates(self.prompts.read()?))
+            .insert_resource(GameLanguage(self.language))
+            .insert_resource(AcceptsSubtitles);
         Ok(app)
     }
 
     pub fn seeded(&self, conversation: Conversation) -> Conversation {
         let seed = self.seed.unwrap_or(conversation.seed);
         conversation.with_seed(seed)
+    }
+}
+
+/// The part that a persona plays toward the one who types.
+#[derive(Args)]
+pub struct PartOptions {
+    /// The persona's private goal
+    #[arg(long, value_name = "TEXT")]
+    goal: Option<String>,
+    /// What both know of the situation
+    #[arg(long, value_name = "TEXT", default_value = "Two people meet and talk.")]
+    pub setting: String,
+    /// What the persona calls you
+    #[arg(long, value_name = "NAME", default_value = "Stranger")]
+    pub player: String,
+    /// The persona's shop: a JSON list of { "name", "price", "limit", "stock", "buys" }
+    #[arg(long, value_name = "FILE")]
+    wares: Option<PathBuf>,
+}
+
+impl PartOptions {
+    pub fn read(&self) -> Result<(Goals, Wares)> {
+        let wares = self.wares.as_deref().map(resonant_authoring::read);
+        let wares = wares.transpose()?.map(crate::warned).unwrap_or_default();
+        Ok((Goals(Vec::from_iter(self.goal.clone())), Wares(wares)))
     }
 }
 
@@ -101,6 +133,10 @@ struct Faults(Vec<Error>);
 #[derive(Resource)]
 pub struct AcceptsFallbacks;
 
+/// What cannot do a language is only a warning, since the lines are still written.
+#[derive(Resource)]
+struct AcceptsSubtitles;
+
 pub fn app(models: Models) -> Headless {
     let mut app = Headless::new(models);
     app.init_resource::<Faults>().add_observer(note_fault);
@@ -111,13 +147,16 @@ fn note_fault(
     failed: On<Failed>,
     mut faults: ResMut<Faults>,
     accepts: Option<Res<AcceptsFallbacks>>,
+    subtitles: Option<Res<AcceptsSubtitles>>,
 ) {
     use ErrorKind::{BadAnswer, ServerRefused, ServerUnreachable};
     let is_remote = matches!(
         failed.error.kind(),
         BadAnswer | ServerRefused | ServerUnreachable
     );
-    match is_remote && accepts.is_some() && failed.lost_turn_in.is_none() {
+    let is_covered = is_remote && accepts.is_some()
+        || failed.error.kind() == ErrorKind::Language && subtitles.is_some();
+    match is_covered && failed.lost_turn_in.is_none() {
         true => eprintln!("warning: {}", failed.error),
         false => faults.0.push(failed.error.clone()),
     }

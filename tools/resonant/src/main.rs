@@ -5,6 +5,7 @@
     reason = "progress and errors go to the terminal"
 )]
 
+mod audition;
 mod bundle;
 mod chat;
 mod check;
@@ -40,6 +41,8 @@ enum Command {
     Converse(converse::Converse),
     /// Talk to a persona, a line of standard input at a time
     Chat(chat::Chat),
+    /// Put a writer's lines to a persona, and show what has changed since an earlier run
+    Audition(audition::Audition),
     /// Make a clip of one line
     Say(perform::Say),
     /// Draw a portrait with an emotion
@@ -85,6 +88,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Converse(command) => command.run(),
         Command::Chat(command) => command.run(),
+        Command::Audition(command) => command.run(),
         Command::Say(command) => command.run(),
         Command::Face(command) => command.run(),
         Command::Emotion(command) => command.run(),

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use resonant_emotion::TextAdapter;
 use resonant_face::decode_picture;
-use resonant_mind::{Audio, Frame, Media, Senses};
+use resonant_mind::{Audio, Frame, Language, Media, Senses};
 use resonant_senses::EmbeddedSenses;
 use resonant_store::Store;
 use serde_json::Value;
@@ -30,11 +30,15 @@ pub struct Perceive {
     /// A picture, sound or video of the same person at rest. It may be given twice
     #[arg(long, value_name = "FILE")]
     neutral: Vec<PathBuf>,
+    /// What is spoken, such as de
+    #[arg(long, value_name = "CODE", default_value = "en")]
+    language: Language,
 }
 
 impl Perceive {
     pub fn run(self) -> Result<()> {
-        let (mut at_rest, media) = (Media::default(), read_media(&self.file)?);
+        let (mut at_rest, mut media) = (Media::default(), read_media(&self.file)?);
+        (at_rest.language, media.language) = (self.language, self.language);
         for path in &self.neutral {
             let Media { audio, frames, .. } = read_media(path)?;
             at_rest.audio = audio.or(at_rest.audio);

@@ -13,7 +13,6 @@ const LEFT_OUT: &[&str] = &[
     "first_mes",
     "alternate_greetings",
     "group_only_greetings",
-    "mes_example",
     "system_prompt",
     "post_history_instructions",
     "creator",
@@ -42,6 +41,7 @@ pub(super) fn persona(card: &Record, notes: &mut Notes) -> Result<Persona, &'sta
         [described.description, personality, knowledge],
         notes,
     );
+    persona.examples = card_text::examples(&card.text("mes_example"), &name, notes);
     card.leave_out(LEFT_OUT, notes);
     Ok(persona)
 }

@@ -10,6 +10,11 @@ use super::{
 /// Stands for `{{user}}`. A persona cannot know whom they will meet.
 const USER: &str = "the visitor";
 
+const MOST_EXAMPLES: usize = 8;
+const LONGEST_EXAMPLE: usize = 200;
+
+static ACTION: Pattern = Pattern::new(|| pattern(r#"\*[^*]*\*|["“”]"#));
+
 /// Pieces of a card's text, by what they are good for.
 #[derive(Default)]
 pub(super) struct Sorted {
@@ -28,7 +33,6 @@ impl Sorted {
 }
 
 pub(super) fn sort(text: &str, name: &str, notes: &mut Notes) -> Sorted {
-    static ACTION: Pattern = Pattern::new(|| pattern(r#"\*[^*]*\*|["“”]"#));
     static PERSONALITY: Pattern =
         Pattern::new(|| pattern(r"(?i)^(?:[^:.]{0,40}'s )?personality ?: ?(.+)"));
 
@@ -55,6 +59,43 @@ pub(super) fn sort(text: &str, name: &str, notes: &mut Notes) -> Sorted {
         }
     }
     sorted
+}
+
+/// What the character says aloud in each of their turns of sample dialogue.
+pub(super) fn examples(text: &str, name: &str, notes: &mut Notes) -> Vec<String> {
+    static QUOTED: Pattern = Pattern::new(|| pattern(r#"["“]([^"“”]+)["”]"#));
+
+    let (own_turn, users_turn) = (format!("{name}:"), format!("{USER}:"));
+    let (mut turns, mut is_theirs) = (vec![String::new()], true);
+    for line in expand(text, name, notes).lines().map(str::trim) {
+        let own = line.strip_prefix(&own_turn);
+        if own.is_some() || line.eq_ignore_ascii_case("<start>") {
+            turns.push(own.unwrap_or_default().into());
+            is_theirs = true;
+        } else if line.starts_with(&users_turn) {
+            is_theirs = false;
+            notes.insert("left out: the user's lines and the actions in sample dialogue".into());
+        } else if let Some(turn) = turns.last_mut().filter(|_| is_theirs) {
+            *turn += &format!(" {line}");
+        }
+    }
+    let spoken = turns.iter().map(|turn| {
+        // Where speech is in quotes, the rest is narration.
+        let quoted = Vec::from_iter(QUOTED.captures_iter(turn).map(|it| it[1].to_owned()));
+        let speech = if quoted.is_empty() {
+            turn
+        } else {
+            &quoted.join(" ")
+        };
+        let (speech, mut length) = (tidy(&ACTION.replace_all(speech, " ")), 0);
+        let sentences = resonant_mind::text::sentences(&speech).into_iter();
+        let fits = |it: &&str| {
+            length += it.len();
+            length == it.len() || length <= LONGEST_EXAMPLE
+        };
+        Vec::from_iter(sentences.take_while(fits)).join(" ")
+    });
+    (spoken.filter(|it| !it.is_empty()).take(MOST_EXAMPLES)).collect()
 }
 
 /// Fills in the names. No other macro has a meaning outside the front end that it was made for.

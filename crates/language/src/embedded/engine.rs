@@ -205,7 +205,7 @@ impl<'m> Engine<'m> {
         let call = shift.call;
         // Most of the guard's questions have no head, and theirs is the long prompt.
         let reader = self.reader.as_ref().filter(|_| call.stage != Stage::Guard);
-        let log = match reader.and(Setup::of(call.stage)) {
+        let log = match reader.and_then(|it| it.setup(call.stage)) {
             Some(setup) => self.vocabulary.tokenize(&setup.prompt(&call.request, "")),
             None => self.log(call, &[] as &[Vec<_>])?,
         };

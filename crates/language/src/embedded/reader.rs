@@ -15,25 +15,52 @@ const ANY_OTHER: &str = "*";
 #[derive(Clone, Copy)]
 pub(super) struct Setup {
     prompt: &'static str,
+    /// A field that they answer.
+    field: &'static str,
     /// The heads look at what the model expects after each of these.
     pub probes: &'static [&'static str],
 }
 
 impl Setup {
     pub fn of(stage: Stage) -> Option<Self> {
-        let (prompt, probes): (_, &[_]) = match stage {
+        let (prompt, field, probes): (_, _, &[_]) = match stage {
             Stage::Reading => (
                 include_str!("../../weights/reading.txt"),
+                "move",
                 &["", "Move:", "B seems"],
             ),
-            Stage::Lookup => (include_str!("../../weights/lookup.txt"), &["", "Note:"]),
+            Stage::Lookup => (
+                include_str!("../../weights/lookup.txt"),
+                "note",
+                &["", "Note:"],
+            ),
             Stage::Guard | Stage::Farewell => (
                 include_str!("../../weights/guard.txt"),
+                "act",
                 &["", "The speaker"],
+            ),
+            Stage::Order => (
+                include_str!("../../weights/order.txt"),
+                "item",
+                &["", "Item:", "Quantity:"],
+            ),
+            Stage::Terms => (
+                include_str!("../../weights/terms.txt"),
+                "terms",
+                &["", "The deal is"],
+            ),
+            Stage::Filter => (
+                include_str!("../../weights/filter.txt"),
+                "content",
+                &["", "Rated"],
             ),
             _ => return None,
         };
-        Some(Self { prompt, probes })
+        Some(Self {
+            prompt,
+            field,
+            probes,
+        })
     }
 
     /// The prompt for `request`, followed by `stem`.
@@ -62,6 +89,12 @@ impl Reader {
         Ok(Self {
             rows: rows.collect(),
         })
+    }
+
+    /// The stage's setup, if it has heads for that.
+    pub fn setup(&self, stage: Stage) -> Option<Setup> {
+        let mut fields = self.rows.keys().filter_map(|it| it.split('.').next());
+        Setup::of(stage).filter(|setup| fields.any(|it| it == setup.field))
     }
 
     /// Whether it has a row for each of the field's options, and so needs no odds from the model.

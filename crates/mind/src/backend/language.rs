@@ -140,6 +140,18 @@ pub enum Stage {
     Guard,
     /// Finding what answers the partner's question.
     Lookup,
+    /// Telling which ware the partner wants, and how many.
+    Order,
+    /// Telling whether the partner's yes has strings attached.
+    Terms,
+    /// Telling whether the partner has taken a way out of the talk.
+    WayOut,
+    /// Checking generated text for what must not be shown.
+    Filter,
+    /// Writing what the player might say.
+    Suggestions,
+    /// Writing a remark outside a conversation.
+    Bark,
 }
 
 impl Stage {
@@ -156,6 +168,12 @@ impl Stage {
         Self::Reading,
         Self::Guard,
         Self::Lookup,
+        Self::Order,
+        Self::Terms,
+        Self::WayOut,
+        Self::Filter,
+        Self::Suggestions,
+        Self::Bark,
     ];
 }
 

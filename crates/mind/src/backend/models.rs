@@ -28,6 +28,11 @@ pub trait Voice: Debug + Send + Sync {
         self.names()
     }
 
+    /// Whether the named voice can say text in `language`. By default, all can say anything.
+    fn speaks(&self, _voice: &str, _language: crate::Language) -> bool {
+        true
+    }
+
     /// Loads the named voice now, so that its first line is not late.
     fn prepare(&self, voice: &str) -> Result<(), Error>;
 

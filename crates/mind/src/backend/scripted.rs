@@ -61,7 +61,9 @@ impl ScriptedModel {
 
     /// The same, but only where the request, a stem or the draft's line holds `cue`. The latest rule wins.
     /// A reading's fields are `move` and `price`. The checks on a draft are `number`, `act` and `secret`, and
-    /// it takes leave if its `leaves` is `yes` and its `act` is `leaves`.
+    /// it takes leave if its `leaves` is `yes` and its `act` is `leaves`. A shop reads `item`, `quantity`, `side`
+    /// and `per`, a yes has its `terms`, and the filter asks for `content`. The others are `way_out`,
+    /// `suggestion` and `remark`.
     pub fn fill_in_after(&self, cue: &str, name: &str, value: &str) -> &Self {
         (self.script().values).push([cue, name, value].map(String::from));
         self
@@ -207,7 +209,8 @@ impl LanguageModel for ScriptedModel {
                     reply[0].clone()
                 }
                 Some("line") => reply[1].clone(),
-                _ => script.fill(field, &reply[1]),
+                _ if is_reply => script.fill(field, &reply[1]),
+                _ => script.fill(field, &field.stem.to_string()),
             };
             let values = drafts.iter().map(|it| it.iter().map(&mut value).collect());
             let values: Vec<Vec<String>> = values.collect();

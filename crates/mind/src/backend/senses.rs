@@ -2,7 +2,7 @@ use std::fmt::Debug;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Audio, Error, Frame, Observation};
+use crate::{Audio, Error, Frame, Language, Observation};
 
 /// Reads words and feeling from sound and pictures.
 ///
@@ -36,6 +36,8 @@ pub struct Media {
     pub at_rest: Option<Frame>,
     /// Their words, where those are read and not heard. The sound is then not transcribed.
     pub words: Option<String>,
+    /// What they are taken to speak.
+    pub language: Language,
 }
 
 /// What an observer has learnt of how one person looks and sounds at rest.

@@ -25,6 +25,11 @@ impl Number {
         allows: |number| f64::from(number as u32) == number,
         words: &[],
     };
+    pub const AMOUNT: Self = Self {
+        expected: "a number from 0 up",
+        allows: |number| (0.0..f64::MAX).contains(&number),
+        words: &[],
+    };
     pub const FRACTION: Self = Self {
         expected: "a number from 0 to 1",
         allows: |number| (0.0..=1.0).contains(&number),

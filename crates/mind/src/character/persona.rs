@@ -29,6 +29,16 @@ pub struct Persona {
     /// How they behave and talk.
     #[serde(default, deserialize_with = "nullable")]
     pub personality: String,
+    /// Lines in their voice. The model reads the last eight.
+    #[serde(
+        default,
+        deserialize_with = "nullable",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    pub examples: Vec<String>,
+    /// What they speak, such as "de". With none, they speak the game's language.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
     /// What they want in every conversation. No other character sees these.
     #[serde(default, deserialize_with = "nullable")]
     pub goals: Vec<String>,
@@ -66,6 +76,8 @@ impl Persona {
             facts: Vec::new(),
             background: String::new(),
             personality: String::new(),
+            examples: Vec::new(),
+            language: None,
             goals: Vec::new(),
             traits: BigFive::default(),
             portrait: None,

@@ -14,12 +14,28 @@ pub struct Direction {
     /// What is being traded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ware: Option<String>,
+    /// How much of it, if it is one of a shop's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lot: Option<Lot>,
     /// The id of the secret that is covered or confessed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub secret: Option<String>,
-    /// What it answers with.
+    /// What it answers with, or what the game has cued.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fact: Option<String>,
+}
+
+/// What a shop's price is for.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Lot {
+    /// How many of the ware.
+    pub quantity: u32,
+    /// Whether the agent is the buyer.
+    pub buys: bool,
+    /// The ware's own price at the time. What was said at another no longer stands.
+    #[serde(serialize_with = "price")]
+    pub listed: f64,
 }
 
 /// The kinds of [`Direction`].
@@ -49,12 +65,27 @@ pub enum DirectionKind {
     Answer,
     /// Say that it does not know.
     Shrug,
+    /// Say what its shop deals in.
+    List,
+    /// Do what the game has asked of this line.
+    Cue,
 }
 
 impl Direction {
     /// Whether nothing is at stake in it.
     pub(crate) fn is_talk(&self) -> bool {
-        matches!(self.kind, DirectionKind::Answer | DirectionKind::Shrug)
+        use DirectionKind::*;
+        matches!(self.kind, Answer | Shrug | Cue)
+    }
+
+    /// The deal that agreeing to it strikes.
+    pub(crate) fn deal(&self) -> Option<Deal> {
+        Some(Deal {
+            price: self.price?,
+            ware: self.ware.clone()?,
+            quantity: self.lot.map_or(1, |it| it.quantity),
+            bought: self.lot.is_some_and(|it| it.buys),
+        })
     }
 
     /// The price that it leaves for the partner to take.
@@ -70,6 +101,7 @@ impl From<DirectionKind> for Direction {
             kind,
             price: None,
             ware: None,
+            lot: None,
             secret: None,
             fact: None,
         }
@@ -83,10 +115,13 @@ pub struct Deal {
     /// For all of it.
     #[serde(serialize_with = "price")]
     pub price: f64,
-    /// The first sentence of the goal that it meets, or else the name of the action that it pays for.
+    /// The ware's name, the first sentence of the goal that it meets, or the name of the action that it pays for.
     pub ware: String,
     /// How many of the ware.
     pub quantity: u32,
+    /// Whether it is one of the agent's wares, which the agent has bought and not sold.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bought: bool,
 }
 
 /// An act in the game's world that goes with a [`Line`](crate::Line).

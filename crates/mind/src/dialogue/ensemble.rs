@@ -49,7 +49,8 @@ pub struct Candidate {
     pub emotion: String,
     /// The judges' scores from 0 to 1, unless there was nothing to weigh it against.
     pub scores: Option<Scores>,
-    /// Whether it was ruled out: for a wrong price, for giving a secret away, or for reciting a goal.
+    /// Whether it was ruled out: for a wrong price, for giving a secret away, for reciting a goal, or by
+    /// the content filter, which also takes its words away.
     pub vetoed: bool,
     /// Whether the model that wrote it says that it takes leave.
     #[serde(skip)]

@@ -46,6 +46,9 @@ impl Identity {
 pub struct Line {
     /// The words, as a player reads them.
     pub text: String,
+    /// The game's own name for it, which events hand back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
     /// Whom it is said to, if anyone in particular.
     pub addressee: Option<MemberId>,
     /// Whether only the addressee hears it.
@@ -82,6 +85,13 @@ impl Line {
             text: text.into(),
             ..Self::default()
         }
+    }
+
+    /// Sets its [`id`](Self::id).
+    #[must_use]
+    pub fn with_id(mut self, id: impl Into<String>) -> Self {
+        self.id = Some(id.into());
+        self
     }
 
     /// Sets the emotion that is both felt and shown.

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::direction::any_price;
+use crate::Ware;
 
 /// What a line does.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq, Serialize)]
@@ -34,6 +35,8 @@ pub enum Move {
     Leave,
     /// Asks about something that the speaker once said of themselves.
     Recall,
+    /// Asks what a shop deals in.
+    Browse,
     /// Announces a [`Deal`](crate::Deal) that the speaker has struck. Only an agent's line does.
     Close,
 }
@@ -76,8 +79,17 @@ pub struct Reading {
     /// The price that it offers or accepts. One that a model read is a number in the line.
     #[serde(serialize_with = "any_price")]
     pub price: Option<f64>,
-    /// What is being traded: the first sentence of the agent's goal.
+    /// What is being traded: a ware's name, or the first sentence of the agent's goal.
     pub ware: Option<String>,
+    /// How many of a shop's ware.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quantity: Option<u32>,
+    /// Whether the speaker means to sell that ware to the shop.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sells: bool,
+    /// The name of the way out of the talk that it takes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub way_out: Option<String>,
     /// From 0 to 1. An agent asks before it acts on an unsure yes.
     pub certainty: f32,
     /// Where the partner stands, if the agent has Theory of Mind.
@@ -97,6 +109,32 @@ impl Reading {
             ..Move::Offer.into()
         }
     }
+
+    /// Makes it about that many of a shop's ware.
+    #[must_use]
+    pub fn of(mut self, ware: &Ware, quantity: u32) -> Self {
+        (self.ware, self.quantity) = (Some(ware.name.clone()), Some(quantity));
+        self.sells = ware.buys;
+        self
+    }
+}
+
+/// Something that the partner may say to end an agent's part in the talk.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WayOut {
+    /// The game's name for it.
+    pub name: String,
+    /// The partner's words, such as "I'll help you." Any line that means the same takes it.
+    pub line: String,
+}
+
+impl WayOut {
+    /// A way out from its parts.
+    pub fn new(name: impl Into<String>, line: impl Into<String>) -> Self {
+        let (name, line) = (name.into(), line.into());
+        Self { name, line }
+    }
 }
 
 /// A certain move.
@@ -106,6 +144,9 @@ impl From<Move> for Reading {
             kind,
             price: None,
             ware: None,
+            quantity: None,
+            sells: false,
+            way_out: None,
             certainty: 1.,
             stance: None,
             manner: None,

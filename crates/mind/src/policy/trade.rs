@@ -1,7 +1,7 @@
 //! What to do about a price. A small model gives all its ground at once or none, so this is a rule.
 
 use super::Limit;
-use crate::{Direction, DirectionKind, MemberId, Move, Reading, Recollection, Stance, text};
+use crate::{Direction, DirectionKind, Lot, MemberId, Move, Reading, Recollection, Stance, text};
 
 /// The share of its ground that an agent gives each time that it is pushed: at least this, and up to
 /// [`SOFTNESS`] more if it is agreeable.
@@ -38,6 +38,8 @@ pub(crate) struct Temper {
 pub(crate) struct Haggle {
     pub ware: String,
     pub limit: Limit,
+    /// For a shop's ware. Prices and the limit are for all of the lot.
+    pub lot: Option<Lot>,
     /// The price to start from, if the goal has one.
     pub wish: Option<f64>,
     /// The agent's prices so far. The last is on the table.
@@ -57,7 +59,7 @@ pub(crate) struct Haggle {
 impl Haggle {
     /// Replays `lines`, of which the first `earlier` are from other conversations.
     pub fn new(
-        (ware, limit): (&str, Limit),
+        (ware, limit, lot): (&str, Limit, Option<Lot>),
         partner: &MemberId,
         lines: &[Recollection],
         earlier: usize,
@@ -65,6 +67,7 @@ impl Haggle {
         let mut haggle = Self {
             ware: ware.into(),
             limit,
+            lot,
             wish: None,
             named: Vec::new(),
             settled: None,
@@ -81,6 +84,8 @@ impl Haggle {
                 Recollection::Said { line, .. } => {
                     let is_to_them = line.addressee.as_ref() == Some(partner);
                     let direction = line.direction.as_ref();
+                    let terms = |lot: Option<Lot>| lot.map(|it| (it.buys, it.listed));
+                    let direction = direction.filter(|it| terms(it.lot) == terms(lot));
                     match direction.filter(|it| is_to_them && is_about(&it.ware)) {
                         Some(it) if it.kind == DirectionKind::Agree => {
                             haggle.settled = it.price.filter(|_| index >= earlier);
@@ -88,9 +93,10 @@ impl Haggle {
                             haggle.stance = Stance::Steady;
                         }
                         Some(it) if is_recent && it.asking_price().is_some() => {
-                            haggle.named.extend(it.price.filter(|&it| limit.allows(it)));
+                            let price = haggle.rescaled(it);
+                            haggle.named.extend(price.filter(|&it| limit.allows(it)));
                             haggle.last_named_at = Some(index);
-                            haggle.bar = if index >= earlier {
+                            haggle.bar = if index >= earlier && it.lot == lot {
                                 Reading::SURE
                             } else {
                                 f32::MAX
@@ -115,6 +121,20 @@ impl Haggle {
             }
         }
         haggle
+    }
+
+    /// The price that was named, for this many of the ware.
+    fn rescaled(&self, named: &Direction) -> Option<f64> {
+        let price = named.price?;
+        let Some((then, now)) = named.lot.zip(self.lot).filter(|it| it.0 != it.1) else {
+            return Some(price);
+        };
+        let scaled = rounded(price * f64::from(now.quantity) / f64::from(then.quantity.max(1)));
+        Some(match now.buys {
+            _ if price.fract() != 0. || now.listed.fract() != 0. => scaled,
+            true => scaled.floor(),
+            false => scaled.ceil(),
+        })
     }
 
     /// Counts the reading as a push, if it is one.
@@ -189,8 +209,7 @@ impl Haggle {
         let is_worth_taking = limit.allows(offer)
             && (offer.fract() == 0. || !temper.is_whole)
             && (is_time || own.is_none_or(|own| limit.is_no_worse(offer, own)));
-        let is_too_good = own.is_some_and(|own| offer.max(own) > TOO_GOOD * offer.min(own))
-            && own.is_some_and(|own| limit.is_no_worse(offer, own));
+        let is_too_good = own.is_some_and(|own| self.is_too_good(offer, own));
         let is_clear = match reading.price {
             None => reading.certainty >= self.bar,
             Some(_) if reading.kind == Move::Accept && table.is_some_and(|it| it != offer) => false,
@@ -203,10 +222,15 @@ impl Haggle {
         })
     }
 
+    pub fn is_too_good(&self, offer: f64, own: f64) -> bool {
+        offer.max(own) > TOO_GOOD * offer.min(own) && self.limit.is_no_worse(offer, own)
+    }
+
     pub fn direction(&self, kind: DirectionKind, price: Option<f64>) -> Direction {
         Direction {
             price,
             ware: Some(self.ware.clone()),
+            lot: self.lot,
             ..kind.into()
         }
     }
@@ -218,6 +242,10 @@ fn between(wish: f64, limit: f64, share: f64) -> f64 {
     let units = [1000., 500., 100., 50., 10., 5.];
     let unit = units.into_iter().find(|unit| gap.abs() >= unit * 6.);
     let unit = unit.unwrap_or(1.);
-    // Rounding keeps 9.99 less 2 from becoming 7.990000000000001.
-    ((wish + (gap * share / unit).trunc() * unit) * 1e6).round() / 1e6
+    rounded(wish + (gap * share / unit).trunc() * unit)
+}
+
+/// Keeps 9.99 less 2 from becoming 7.990000000000001.
+pub(super) fn rounded(price: f64) -> f64 {
+    (price * 1e6).round() / 1e6
 }

@@ -1,13 +1,13 @@
 //! What each template knows. `prompts.toml` says what the names mean.
 
-const PUBLIC: &str = "name partner others setting";
-const PRIVATE: &str = "role facts background personality traits knowledge goals aim covers \
+const PUBLIC: &str = "name partner others setting language";
+const PRIVATE: &str = "role facts background personality samples traits knowledge sold bought goals aim covers \
     has_uncovered_secret released secrets turn leads opening closing last_word situation recalled \
     remembered remembered_answers trust warmth mood tom tom.belief tom.desire tom.intention tom.emotion";
 /// The last two are always false.
 const DIRECTED: &str = "direction move stance manner answer price offer offer_is_enough agreed settled buys ware \
     has_named_price gives_ground asked_for_price pressed cover confession deed refused reason voice \
-    asked_for_limit partner_bargains";
+    cue quantity sold_out unstocked asked_for_limit partner_bargains";
 const HEARD: &str = "speaker observation observation.speech observation.emotion observation.weights \
     observation.expression observation.confidence observation.cues observation.whispered";
 /// Keys of version 1 that nothing reads.
@@ -25,7 +25,7 @@ pub(super) fn is_known(template: &str, name: &str) -> bool {
     let (section, key) = template.split_once('.').unwrap_or_default();
     let shared = match section {
         "reply" | "judges" | "guard" | "paper" => [PRIVATE, DIRECTED],
-        "reaction" | "deed" => [PRIVATE, ""],
+        "reaction" | "deed" | "bark" => [PRIVATE, ""],
         _ => ["", ""],
     };
     let own = match (section, key.trim_end_matches("_stem")) {
@@ -37,6 +37,10 @@ pub(super) fn is_known(template: &str, name: &str) -> bool {
         ("reply", "emotion" | "line" | "line_start" | "leaves") => "draft",
         ("reading", _) => "examples said heard shown goal",
         ("lookup", _) => "examples role notes heard",
+        ("order" | "terms" | "way_out", _) => "examples said heard sold bought lines",
+        ("filter", _) => "text emotion",
+        ("bark", _) => "event earlier draft",
+        ("suggestions", _) => "said heard draft price ware quantity buys",
         ("guard", _) => "text number fact",
         ("deed", _) => "action argument about price asked",
         ("paper", _) => "count number judge text emotion",

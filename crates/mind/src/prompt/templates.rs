@@ -1,17 +1,31 @@
-use std::{collections::BTreeMap, fmt, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    fmt,
+    sync::{Arc, LazyLock},
+};
 
 use minijinja::{Environment, Value, syntax::SyntaxConfig, value::Serde};
 use serde::{Deserialize, Serialize};
 
 use super::names;
-use crate::{Error, ErrorKind, Segment, Text, character::first_version};
+use crate::{Error, ErrorKind, Language, Segment, Text, character::first_version};
 
 /// Put around each value that a template prints, and taken out again when it is cut into segments.
 const FENCE: &str = "\u{E000}";
 
+const LANGUAGES: [&str; 3] = [
+    include_str!("../../languages/de.toml"),
+    include_str!("../../languages/es.toml"),
+    include_str!("../../languages/fr.toml"),
+];
+
 /// The templates that all prompts are made from. Cheap to clone.
 #[derive(Clone)]
-pub struct Prompts(Arc<Environment<'static>>);
+pub struct Prompts {
+    /// One that is for a single language has that language's code before its name, as in `de:guard.lines`.
+    all: Arc<Environment<'static>>,
+    language: Language,
+}
 
 #[derive(Deserialize)]
 struct File {
@@ -38,7 +52,10 @@ impl Prompts {
         for (name, source) in parse(toml)? {
             (environment.add_template_owned(name, source)).map_err(about())?;
         }
-        Ok(Self(Arc::new(environment)))
+        Ok(Self {
+            all: Arc::new(environment),
+            language: Language::ENGLISH,
+        })
     }
 
     /// Fills in the template `section.key`. What it prints of `values` is not trusted.
@@ -48,20 +65,26 @@ impl Prompts {
 
     /// Replaces the templates that `toml` names, and keeps the others. A key or a `{{ name }}` that is
     /// not known is an error, and a key that is no longer used is logged as a warning.
+    ///
+    /// With a `language.code`, they are only for those who speak that language.
     pub fn overridden(mut self, toml: &str) -> Result<Self, Error> {
-        for (name, source) in parse(toml)? {
+        let mut templates = parse(toml)?;
+        let code = templates.remove("language.code");
+        let language = code.map(|it| it.parse::<Language>()).transpose()?;
+        for (name, source) in templates {
             if names::is_retired(&name) {
                 tracing::warn!("the prompt template {name} is no longer used, and is ignored");
                 continue;
             }
-            if self.0.get_template(&name).is_err() {
+            if self.all.get_template(&name).is_err() {
                 let message = format!("there is no prompt template called {name}");
                 return Err(Error::new(ErrorKind::BadFile, message));
             }
-            Arc::make_mut(&mut self.0)
-                .add_template_owned(name.clone(), source)
+            let key = language.map_or(name.clone(), |it| key_in(it, &name));
+            Arc::make_mut(&mut self.all)
+                .add_template_owned(key.clone(), source)
                 .map_err(ErrorKind::BadFile.about("prompt templates"))?;
-            if let Some(unknown) = self.unknown_name(&name) {
+            if let Some(unknown) = self.unknown_name(&key, &name) {
                 let message =
                     format!("the prompt template {name} knows nothing called `{unknown}`");
                 return Err(Error::new(ErrorKind::BadFile, message));
@@ -70,20 +93,29 @@ impl Prompts {
         Ok(self)
     }
 
-    fn unknown_name(&self, template: &str) -> Option<String> {
-        let used = self
-            .0
-            .get_template(template)
-            .ok()?
-            .undeclared_variables(true);
-        let is_built_in = |name: &str| self.0.globals().any(|it| it.0 == name);
+    /// The same templates, with that language's own in place of the usual ones.
+    #[must_use]
+    pub fn in_language(self, language: Language) -> Self {
+        Self { language, ..self }
+    }
+
+    /// Whether its authored lines can be had in `language`.
+    pub fn has(&self, language: Language) -> bool {
+        let own = self.all.get_template(&key_in(language, "guard.lines"));
+        language == Language::ENGLISH || own.is_ok()
+    }
+
+    fn unknown_name(&self, key: &str, template: &str) -> Option<String> {
+        let used = self.all.get_template(key).ok()?.undeclared_variables(true);
+        let is_built_in = |name: &str| self.all.globals().any(|it| it.0 == name);
         let unknown = |name: &String| !names::is_known(template, name) && !is_built_in(name);
         used.into_iter().filter(unknown).min()
     }
 
     /// The template's own words are trusted, and every value that it prints is not.
     pub(crate) fn render(&self, name: &str, context: &Value) -> Result<Text, Error> {
-        let rendered = (self.0.get_template(name))
+        let own = self.all.get_template(&key_in(self.language, name));
+        let rendered = (own.or_else(|_| self.all.get_template(name)))
             .and_then(|template| template.render(context.clone()))
             .map_err(ErrorKind::BadFile.about("prompt templates"))?;
         let runs = rendered.trim_end().split(FENCE).enumerate();
@@ -97,7 +129,11 @@ impl Prompts {
     }
 }
 
-fn parse(toml: &str) -> Result<Vec<(String, String)>, Error> {
+fn key_in(language: Language, name: &str) -> String {
+    format!("{}:{name}", language.code())
+}
+
+fn parse(toml: &str) -> Result<BTreeMap<String, String>, Error> {
     let file: File = toml::from_str(toml).map_err(ErrorKind::BadFile.about("prompt templates"))?;
     if file.version != first_version() {
         let message = format!(
@@ -114,7 +150,12 @@ fn parse(toml: &str) -> Result<Vec<(String, String)>, Error> {
 
 impl Default for Prompts {
     fn default() -> Self {
-        Self::new(Self::DEFAULT).expect("every test of reasoning compiles the built-in templates")
+        static BUILT_IN: LazyLock<Prompts> = LazyLock::new(|| {
+            let usual = Prompts::new(Prompts::DEFAULT);
+            (usual.and_then(|it| LANGUAGES.into_iter().try_fold(it, Prompts::overridden)))
+                .expect("every test of reasoning compiles the built-in templates")
+        });
+        BUILT_IN.clone()
     }
 }
 

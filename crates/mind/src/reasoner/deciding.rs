@@ -6,9 +6,9 @@ use futures_util::future::try_join;
 
 use super::{Reasoner, Thought};
 use crate::{
-    Bdie, Deal, Direction, DirectionKind, Error, Goal, Line, Move, Proposal, Reading, Shape,
-    Thinking, View,
-    policy::{Haggle, Temper, guard_secret},
+    Bdie, Direction, DirectionKind, Error, Goal, Line, Move, Proposal, Reading, Shape, Thinking,
+    View,
+    policy::{Haggle, Named, Service, Temper, guard_secret},
     text,
 };
 
@@ -27,6 +27,20 @@ impl Plan {
     /// The line to be, with its direction, deed and deal.
     pub fn line(&self) -> &Line {
         &self.proposal.line
+    }
+
+    /// The way out that the partner has taken. The plan then has no line to word.
+    pub fn way_out(&self) -> Option<&str> {
+        self.proposal.reading.as_ref()?.way_out.as_deref()
+    }
+
+    fn new(view: View, proposal: Proposal) -> Self {
+        Self {
+            view,
+            proposal,
+            trade: None,
+            refusal: None,
+        }
     }
 
     /// Has the agent turn the matter down instead. It may give `reason`.
@@ -54,6 +68,34 @@ impl Reasoner {
         mut view: View,
         on_thought: &(impl Fn(Thought) + Sync),
     ) -> Result<Plan, Error> {
+        let mut proposal = Proposal::default();
+        proposal.line.addressee = view.partner().map(|partner| partner.id.clone());
+        if let Some(cue) = view.cue.clone() {
+            proposal.line.direction = Some(Direction {
+                fact: Some(cue),
+                ..DirectionKind::Cue.into()
+            });
+            return Ok(Plan::new(view, proposal));
+        }
+        let heard = view.history.unanswered().filter(|_| view.is_answering());
+        let given = heard.and_then(|it| it.1.reading.clone());
+        proposal.line.whispered = heard.is_some_and(|it| it.1.whispered);
+        let way_out = match &given {
+            Some(given) => given.way_out.clone(),
+            None => self.way_out(&view).await?,
+        };
+        if view
+            .ways_out
+            .iter()
+            .any(|it| Some(&it.name) == way_out.as_ref())
+        {
+            proposal.reading = Some(Reading {
+                way_out,
+                ..Move::Tell.into()
+            });
+            return Ok(Plan::new(view, proposal));
+        }
+
         let (goals, haggles): (Vec<_>, Vec<_>) = view.haggles().into_iter().unzip();
         let estimate = async {
             match self.thinking {
@@ -66,58 +108,56 @@ impl Reasoner {
                 }
             }
         };
-        let mut proposal = Proposal::default();
-        (proposal.reading, proposal.estimate) =
-            try_join(self.read(&view, &haggles), estimate).await?;
+        let (read, estimate) = try_join(self.read(&view, &haggles), estimate).await?;
+        let mut reading = read.clone().unwrap_or(Move::Tell.into());
+        reading.way_out = None;
+        let is_given = given.is_some();
+        let (direction, haggle) =
+            (self.trade(&view, &mut reading, is_given, (goals, haggles))).await?;
+        (proposal.reading, proposal.estimate) = (read.map(|_| reading.clone()), estimate);
         proposal.estimate_is_earlier = self.thinking == Thinking::Quick;
         view.history.answer_with(&proposal);
-        let reading = (proposal.reading.clone()).unwrap_or(Move::Tell.into());
         if reading.kind == Move::Recall && !view.recalled.answers.is_empty() {
             view.recalled.lines = mem::take(&mut view.recalled.answers);
             view.recalled.lines_answer = true;
         }
 
+        let trade = haggle.map(|it| {
+            let own = it.price(view.temper());
+            (it, own)
+        });
         let line = &mut proposal.line;
-        line.addressee = view.partner().map(|partner| partner.id.clone());
-        line.whispered =
-            view.is_answering() && view.history.unanswered().is_some_and(|it| it.1.whispered);
-        let mut trade = None;
-        let is_meant = |it: &Haggle| reading.ware.as_ref().is_none_or(|ware| *ware == it.ware);
-        let mut wares = goals.iter().zip(haggles);
-        if let Some((goal, mut haggle)) = wares.find(|it| is_meant(&it.1)) {
-            haggle.wish = self.wish(&view, goal).await?;
-            line.direction = haggle.direct(&reading, view.temper());
-            let own = haggle.price(view.temper());
-            trade = Some((haggle, own));
-        }
+        line.direction = direction;
+        let is_of_shop = |it: &Direction| it.lot.is_some() || it.kind == DirectionKind::List;
+        let is_shopping = line.direction.as_ref().is_some_and(is_of_shop);
         if line.direction.is_none() {
             let found = self.look_up(&view, reading.kind).await?;
             line.direction = view.mind_secrets(&reading, found, &mut line.whispered);
+        } else if is_shopping && reading.kind == Move::Ask {
+            // A question about a ware may have a better answer than its price.
+            let found = self.look_up(&view, reading.kind).await?;
+            let answer = found.filter(|it| it.kind == DirectionKind::Answer);
+            line.direction = answer.or(line.direction.take());
         }
         if let Some(fact) = line.direction.as_ref().and_then(|it| it.fact.as_ref()) {
             (view.recalled.knowledge).retain(|it| !fact.contains(it.trim()));
             view.recalled.lines.clear();
         }
-        let refused = self.act(&view, &reading, trade.is_some(), line).await?;
+        let refused = match is_shopping {
+            true => None,
+            false => self.act(&view, &reading, trade.is_some(), line).await?,
+        };
         if refused.is_some() {
             line.direction = Some(DirectionKind::Refuse.into());
         }
-        if let Some(Direction {
-            kind: DirectionKind::Agree,
-            price: Some(price),
-            ware: Some(ware),
-            ..
-        }) = line
-            .direction
-            .clone()
-            .filter(|_| reading.kind != Move::Close)
+        let closes = |it: &&mut Direction| it.kind == DirectionKind::Agree;
+        if let Some(agreed) = line.direction.as_mut().filter(closes)
+            && reading.kind != Move::Close
         {
-            let quantity = 1;
-            line.deal = Some(Deal {
-                price,
-                ware,
-                quantity,
-            });
+            match !is_given && self.has_strings(&view).await? {
+                true => (agreed.kind, line.deed) = (DirectionKind::Confirm, None),
+                false => line.deal = agreed.deal(),
+            }
         }
         Ok(Plan {
             view,
@@ -126,16 +166,47 @@ impl Reasoner {
             refusal: refused.map(|it| (it, String::new())),
         })
     }
+
+    /// What to do about a price: that of a shop's ware if the line is about one, and else a goal's.
+    async fn trade(
+        &self,
+        view: &View,
+        reading: &mut Reading,
+        is_given: bool,
+        (goals, haggles): (Vec<Goal>, Vec<Haggle>),
+    ) -> Result<Service, Error> {
+        if let Some(shop) = view
+            .shop()
+            .filter(|it| !it.wares.is_empty() && view.is_answering())
+        {
+            let order = self.read_order(view, reading, is_given).await?;
+            let is_of_shop = match order.named {
+                Named::Nothing => shop.in_hand().is_some(),
+                Named::Other => false,
+                _ => true,
+            };
+            if is_of_shop || goals.is_empty() {
+                return Ok(shop.serve(&order, reading, view.temper()));
+            }
+        }
+        let is_meant = |it: &Haggle| reading.ware.as_ref().is_none_or(|ware| *ware == it.ware);
+        let Some((goal, mut haggle)) = goals.iter().zip(haggles).find(|it| is_meant(&it.1)) else {
+            return Ok((None, None));
+        };
+        reading.ware = Some(haggle.ware.clone());
+        haggle.wish = self.wish(view, goal).await?;
+        Ok((haggle.direct(reading, view.temper()), Some(haggle)))
+    }
 }
 
 impl View {
     /// Each goal that has a limit, and how its haggle stands. First is the one that shares most words
     /// with the latest line, or else the one last spoken of.
-    fn haggles(&self) -> Vec<(Goal, Haggle)> {
+    pub(super) fn haggles(&self) -> Vec<(Goal, Haggle)> {
         let lines = self.history.recollections();
         let earlier = lines.len().saturating_sub(self.turns);
         let mut all = Vec::from_iter(self.all_goals().filter_map(|goal| {
-            let terms = (goal.aim(), goal.limit?);
+            let terms = (goal.aim(), goal.limit?, None);
             let haggle = Haggle::new(terms, &self.partner()?.id, lines, earlier);
             Some((goal, haggle))
         }));

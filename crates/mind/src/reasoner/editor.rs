@@ -10,6 +10,7 @@ use crate::{
 
 /// A longer personality takes too long to read again while the partner waits.
 const LONGEST_VOICE: usize = 200;
+const MOST_LISTED: usize = 8;
 const GUILTY: f32 = 0.6;
 /// A small model says yes to any question, but it can choose among labels. The first is always harmless.
 const NUMBERS: [&str; 4] = ["count", "time", "name", "price"];
@@ -30,6 +31,8 @@ pub(super) struct Editor {
     pub context: Value,
     /// What the agent says when no draft will do.
     pub authored: Candidate,
+    /// The same, with none of anyone's words in it.
+    pub evasion: Candidate,
     pub longest: usize,
     earlier: Vec<String>,
     /// The words that head the goals in the prompt.
@@ -45,22 +48,24 @@ impl Editor {
         let earlier = Vec::from_iter(earlier.map(|line| line.words().to_owned()));
         let context = context! { ..directions(&plan), ..plan.view.private_context() };
         let render = |name| Ok::<_, Error>(reasoner.prompts.render(name, &context)?.to_string());
-        let mut authored = render("guard.lines")?;
-        if authored.is_empty() {
-            authored = render("guard.evasions")?;
-        }
-        let mut authored = Vec::from_iter(authored.lines());
-        let first = reasoner.seed as usize % authored.len().max(1);
-        authored.rotate_left(first);
-        let last_said = |it: &str| earlier.iter().rposition(|line| line == it);
-        let authored = authored.into_iter().min_by_key(|it| last_said(it));
+        let emotion = render("guard.evasion_emotion")?;
+        let least_worn = |lines: &str| {
+            let mut lines = Vec::from_iter(lines.lines());
+            let first = reasoner.seed as usize % lines.len().max(1);
+            lines.rotate_left(first);
+            let last_said = |it: &str| earlier.iter().rposition(|line| line == it);
+            let line = lines.into_iter().min_by_key(|it| last_said(it));
+            Candidate {
+                text: line.unwrap_or("...").trim().into(),
+                emotion: emotion.clone(),
+                ..Candidate::default()
+            }
+        };
+        let (lines, evasions) = (render("guard.lines")?, render("guard.evasions")?);
         let is_covering = (plan.line().direction.iter()).any(|it| it.kind == DirectionKind::Cover);
         Ok(Self {
-            authored: Candidate {
-                text: authored.unwrap_or("...").into(),
-                emotion: render("guard.evasion_emotion")?,
-                ..Candidate::default()
-            },
+            authored: least_worn(if lines.is_empty() { &evasions } else { &lines }),
+            evasion: least_worn(&evasions),
             longest: reasoner.longest_line.clamp(1, Line::MAX_CHARS),
             heading: render("guard.heading")?,
             hidden_feeling: is_covering.then_some(render("guard.felt")?),
@@ -130,10 +135,12 @@ impl Editor {
         self.plan.line().direction.as_ref()
     }
 
-    /// Whether it lacks the directed number, or reads the prompt aloud.
+    /// Whether it lacks a directed number, or reads the prompt aloud.
     fn is_plainly_wrong(&self, line: &str) -> bool {
         let price = self.direction().and_then(|it| it.price);
-        price.is_some_and(|it| !text::numbers(line).contains(&it))
+        let lot = self.direction().and_then(|it| it.lot);
+        let count = lot.map(|it| f64::from(it.quantity)).filter(|&it| it > 1.);
+        (price.iter().chain(&count)).any(|it| !text::numbers(line).contains(it))
             || text::has_phrase(line, &self.heading)
             || self
                 .plan
@@ -146,14 +153,17 @@ impl Editor {
     fn strays(&self, line: &str) -> Vec<f64> {
         let settled = self.plan.trade.as_ref().and_then(|it| it.0.settled);
         let directed = self.direction().and_then(|it| it.price).or(settled);
-        let is_trading = self.plan.trade.is_some() || directed.is_some();
+        let wares = &self.plan.view.wares;
+        let is_trading = self.plan.trade.is_some() || directed.is_some() || !wares.is_empty();
         let mut strays = if is_trading {
             text::numbers(line)
         } else {
             Vec::new()
         };
         let fact = self.direction().and_then(|it| it.fact.as_deref());
-        let given = text::numbers(fact.unwrap_or_default());
+        let mut given = text::numbers(fact.unwrap_or_default());
+        given.extend(wares.iter().flat_map(|it| text::numbers(&it.name)));
+        given.extend((self.direction().and_then(|it| it.lot)).map(|it| f64::from(it.quantity)));
         strays.retain(|it| Some(*it) != directed && !given.contains(it));
         strays
     }
@@ -268,14 +278,30 @@ fn directions(plan: &Plan) -> Value {
         && !(plan.view.leads || plan.view.recalled.lines_answer);
     let voice = plan.view.persona.personality.trim();
     let shown = |number: Option<f64>| number.map(|it| it.to_string());
+    let fact = direction.and_then(|it| it.fact.as_deref());
+    let ware = direction.and_then(|it| it.lot.and(it.ware.as_deref()));
+    let quantity = direction.and_then(|it| it.lot).map(|it| it.quantity);
+    let shop = plan.view.shop().filter(|_| is(DirectionKind::List));
+    let listed = shop.map_or(context! {}, |shop| {
+        let page = shop.page(shop.listings());
+        let [sold, bought] = [false, true].map(|buys| {
+            let wares = page.iter().take(MOST_LISTED).filter(|it| it.buys == buys);
+            Serde(Vec::from_iter(wares.map(|it| it.name.trim())))
+        });
+        context! { sold, bought }
+    });
     context! {
         direction => Serde(direction.map(|it| it.kind)),
         move => Serde(reading.map(|it| it.kind)),
         stance => Serde(reading.and_then(|it| it.stance)),
         manner => Serde(reading.and_then(|it| it.manner)),
-        answer => direction.and_then(|it| it.fact.as_deref()),
+        answer => fact.filter(|_| is(DirectionKind::Answer)),
+        cue => fact.filter(|_| is(DirectionKind::Cue)),
+        quantity,
+        sold_out => quantity == Some(0) && ware != Some(""),
+        unstocked => quantity == Some(0) && ware == Some(""),
         price => shown(price),
-        ware => haggle.map(|it| it.ware.as_str()),
+        ware => ware.or(haggle.map(|it| it.ware.as_str())),
         offer => shown(offer),
         offer_is_enough => is(DirectionKind::Agree) && offer.is_some(),
         agreed => shown(price.filter(|_| is(DirectionKind::Agree) && offer.is_none())),
@@ -291,5 +317,6 @@ fn directions(plan: &Plan) -> Value {
         deed => plan.deed(),
         refused,
         reason,
+        ..listed
     }
 }

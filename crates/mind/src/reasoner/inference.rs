@@ -117,6 +117,10 @@ impl Reasoner {
                 self.model.fill(call, fields.clone())
             })
             .await?;
-        Ok(values.concat().trim().to_lowercase())
+        let emotion = values.concat().trim().to_lowercase();
+        Ok(match self.may_show(&view, "", &emotion).await? {
+            true => emotion,
+            false => String::new(),
+        })
     }
 }

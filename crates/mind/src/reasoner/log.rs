@@ -2,14 +2,17 @@
 
 use minijinja::{Value, context, value::Serde};
 
-use crate::{Author, Bdie, Emotion, Error, Line, Prompt, Prompts, Recollection, Text, View};
+use crate::{
+    Author, Bdie, Emotion, Error, Language, Line, Prompt, Prompts, Recollection, Text, View,
+};
 
 const STRONG_MOOD: f32 = 0.6;
+const MOST_EXAMPLES: usize = 8;
 
 impl View {
     /// One of the agent's prompts, with `lines` past lines at most.
     pub(crate) fn log(&self, log: Log, prompts: &Prompts, lines: usize) -> Result<Prompt, Error> {
-        let alone = |name, details| {
+        let alone = |name: &str, details| {
             let system = prompts.render(name, &context! { ..details, ..self.public_context() })?;
             Ok(Prompt::default().with(Author::System, system))
         };
@@ -18,6 +21,11 @@ impl View {
             Log::Public => ("theory_of_mind", self.public_context()),
             Log::Reading => return alone("reading.system", context! { examples => lines > 0 }),
             Log::Lookup => return alone("lookup.system", context! { examples => lines > 0 }),
+            Log::Alone("bark") => return alone("bark.system", self.private_context()),
+            Log::Alone(section) => {
+                let name = format!("{section}.system");
+                return alone(&name, context! { examples => lines > 0 });
+            }
             Log::Blank | Log::Act => return alone("guard.system", context! {}),
         };
         let render = |name: &str, details: Value| {
@@ -96,6 +104,7 @@ impl View {
             partner => self.partner().map_or("", |partner| &partner.name),
             others => Serde(&self.names()[1..]),
             setting => self.setting.as_str(),
+            language => (self.language != Language::ENGLISH).then(|| self.language.to_string()),
         }
     }
 
@@ -111,6 +120,13 @@ impl View {
         goals.retain(|goal| !goal.text.is_empty());
         let own = self.history.recollections().iter();
         let own = own.filter(|line| matches!(line, Recollection::Said { .. }));
+        let examples = written(&self.persona.examples);
+        let [sold, bought] = [false, true].map(|buys| {
+            let dealt = self.wares.iter().filter(|it| it.available() > 0);
+            Serde(written(
+                dealt.filter(|it| it.buys == buys).map(|it| &it.name),
+            ))
+        });
         context! {
             aim => goals.first().map(|goal| goal.aim()),
             turn => own.count(),
@@ -118,6 +134,9 @@ impl View {
             facts => Serde(written(&self.persona.facts)),
             background => self.persona.background.as_str(),
             personality => self.persona.personality.as_str(),
+            samples => Serde(&examples[examples.len().saturating_sub(MOST_EXAMPLES)..]),
+            sold,
+            bought,
             traits => Serde(self.persona.traits.adjectives()),
             knowledge => Serde(written(self.standing_knowledge())),
             goals => Serde(written(goals.iter().map(|goal| &goal.text))),
@@ -163,4 +182,6 @@ pub(crate) enum Log {
     Blank,
     /// For what a line does. A trained reader has a prompt of its own for that question alone.
     Act,
+    /// Only the system text of that section of the templates.
+    Alone(&'static str),
 }

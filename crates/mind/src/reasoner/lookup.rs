@@ -2,13 +2,11 @@
 
 use minijinja::{Value, context, value::Serde};
 
-use super::{Reasoner, likeliest, log::Log};
-use crate::{Direction, DirectionKind, Error, Move, Segment, Shape, Stage, Text, Thinking, View};
+use super::{Reasoner, distinct, likeliest, log::Log, option_for};
+use crate::{Direction, DirectionKind, Error, Move, Shape, Stage, Thinking, View};
 
 /// The options before the notes. The first leaves the agent free.
 const NO_NOTE: [&str; 2] = ["personal", "unknown"];
-/// An option is the start of its note, so that a server need not write out a long one.
-const OPTION_CHARACTERS: usize = 48;
 const NOTED: f32 = 0.5;
 /// Pleading ignorance of what it knows is the worse mistake.
 const UNKNOWN: f32 = 0.6;
@@ -55,17 +53,8 @@ impl Reasoner {
             return Ok(None);
         }
         let (notes, context) = (view.notes(), view.lookup_context());
-        let starts = notes.iter().map(|note| {
-            let start = String::from_iter(note.chars().take(OPTION_CHARACTERS));
-            Text::from_iter([Segment::Untrusted(start.trim_end().into())]).to_string()
-        });
-        let starts = Vec::from_iter(starts);
-        let mut options = Vec::from(NO_NOTE.map(String::from));
-        for start in &starts {
-            if !options.contains(start) {
-                options.push(start.clone());
-            }
-        }
+        let starts = Vec::from_iter(notes.iter().map(|it| option_for(it)));
+        let options = distinct(NO_NOTE.map(String::from).into_iter().chain(starts.clone()));
         let field = self.choice("lookup", "note", &context, Shape::one_of(&options))?;
         let request = self.prompts.render("lookup.request", &context)?;
         let odds = (self.weigh((Stage::Lookup, view, Log::Lookup), request, &[field])).await?;

@@ -2,7 +2,7 @@
 
 use minijinja::{Value, context};
 
-use super::{Reasoner, likeliest, log::Log};
+use super::{Reasoner, distinct, likeliest, log::Log};
 use crate::{
     Emotion, Error, Goal, Manner, Move, Reading, Recollection, Shape, Stage, Stance, Thinking,
     View, policy::Haggle, text,
@@ -43,6 +43,7 @@ impl View {
     /// Whether anything hangs on what a line means.
     pub(super) fn has_stakes(&self) -> bool {
         !self.actions.is_empty()
+            || !self.wares.is_empty()
             || !self.persona.secrets.is_empty()
             || self.all_goals().any(|goal| goal.limit.is_some())
     }
@@ -78,8 +79,7 @@ impl Reasoner {
             return Ok(None);
         };
         let first = haggles.first();
-        if let Some(mut given) = heard.reading.clone() {
-            given.ware = given.ware.or(first.map(|it| it.ware.clone()));
+        if let Some(given) = heard.reading.clone() {
             return Ok(Some(given));
         }
         let may_ask_of_the_past = heard.speech.contains(['?', '？'])
@@ -90,7 +90,7 @@ impl Reasoner {
         }
 
         let context = view.reading_context();
-        let numbers = text::numbers(&heard.speech);
+        let numbers = self.numbers_in(&heard.speech)?;
         let prices = ["none".into()]
             .into_iter()
             .chain(numbers.iter().map(f64::to_string));
@@ -105,7 +105,7 @@ impl Reasoner {
             ),
             (
                 "stance",
-                minds && first.is_some(),
+                minds && (first.is_some() || !view.wares.is_empty()),
                 Shape::one_of(STANCES.map(|it| it.0)),
             ),
             ("manner", minds, Shape::one_of(MANNERS.map(|it| it.0))),
@@ -126,6 +126,23 @@ impl Reasoner {
         reading.stance = clearest(of("stance")).map(|it| STANCES[it].1);
         reading.manner = clearest(of("manner")).map(|it| MANNERS[it].1);
         Ok(Some(reading))
+    }
+
+    /// With those in the words that its language's file adds.
+    pub(super) fn numbers_in(&self, line: &str) -> Result<Vec<f64>, Error> {
+        let table = (self.prompts.render("language.numbers", &context! {})?).to_string();
+        let added = table.lines().filter_map(|row| {
+            let (word, digits) = row.trim().rsplit_once(' ')?;
+            digits.parse().ok().filter(|_| text::has_phrase(line, word))
+        });
+        Ok(distinct(text::numbers(line).into_iter().chain(added)))
+    }
+
+    /// Whether the partner's yes has strings attached, such as paying later.
+    pub(super) async fn has_strings(&self, view: &View) -> Result<bool, Error> {
+        let question = vec![("terms", Shape::one_of(["firm", "conditional"]))];
+        let (place, context) = ((Stage::Terms, view, "terms"), view.reading_context());
+        Ok(self.weigh_alone(place, &context, question).await?[0][1] >= CLEARLY)
     }
 
     /// The price that a goal starts from. In "Buy 3 horses for 60", only a model can tell which.

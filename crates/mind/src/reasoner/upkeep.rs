@@ -1,7 +1,9 @@
 //! Work between turns that keeps the next one quick.
 
 use super::{MOST_LINES, Reasoner, log::Log};
-use crate::{Author, Error, ErrorKind, Priority, Stage, Summary, Thinking, View, text};
+use crate::{
+    Author, ContentLevel, Error, ErrorKind, Priority, Stage, Summary, Thinking, View, text,
+};
 
 const SUMMARY_TOKENS: usize = 96;
 /// The latest lines stay word for word after a summary.
@@ -45,6 +47,13 @@ impl Reasoner {
                 "lookup.request",
                 view.lookup_context(),
             ),
+            (
+                !view.wares.is_empty(),
+                Stage::Order,
+                Log::Alone("order"),
+                "order.request",
+                view.order_context(),
+            ),
         ] {
             if is_needed {
                 let mut call = self.call(stage, view, log, MOST_LINES)?;
@@ -54,6 +63,12 @@ impl Reasoner {
         }
         if view.has_stakes() {
             others.push(self.call(Stage::Guard, view, Log::Blank, 0)?);
+        }
+        if self.filter.level != ContentLevel::Unjudged {
+            others.push(self.call(Stage::Filter, view, Log::Alone("filter"), 0)?);
+        }
+        if view.is_suggesting {
+            others.push(self.call(Stage::Suggestions, view, Log::Alone("suggestions"), 0)?);
         }
         for call in others {
             // Where its examples do not fit, a call goes without them.

@@ -5,8 +5,8 @@ use std::{
 
 use super::recall::Recalled;
 use crate::{
-    Action, Bdie, EmotionWeights, Goal, History, Identity, MemberId, Persona, Recollection,
-    Relationship, Secret,
+    Action, Bdie, EmotionWeights, Goal, History, Identity, Language, MemberId, Persona,
+    Recollection, Relationship, Secret, Ware, WayOut, policy::Shop,
 };
 
 /// A persona with more knowledge than this has it retrieved, like any other.
@@ -53,6 +53,16 @@ pub struct View {
     pub mood: EmotionWeights,
     /// What it may do.
     pub actions: Vec<Action>,
+    /// What it sells and buys.
+    pub wares: Vec<Ware>,
+    /// What the partner may say to end its part in the talk.
+    pub ways_out: Vec<WayOut>,
+    /// What the game asks of its next line.
+    pub cue: Option<String>,
+    /// Whether a player who is present wants replies suggested.
+    pub is_suggesting: bool,
+    /// What it speaks.
+    pub language: Language,
     pub(crate) recalled: Recalled,
 }
 
@@ -78,6 +88,11 @@ impl View {
             relationship: Relationship::default(),
             mood: EmotionWeights::NEUTRAL,
             actions: Vec::new(),
+            wares: Vec::new(),
+            ways_out: Vec::new(),
+            cue: None,
+            is_suggesting: false,
+            language: Language::ENGLISH,
             recalled: Recalled::default(),
         }
     }
@@ -105,6 +120,17 @@ impl View {
     pub(crate) fn answered(&self) -> &[Recollection] {
         let lines = self.history.recollections();
         &lines[..lines.len() - usize::from(self.history.unanswered().is_some())]
+    }
+
+    /// How it stands with its partner over its wares.
+    pub(crate) fn shop(&self) -> Option<Shop<'_>> {
+        let lines = self.history.recollections();
+        Some(Shop {
+            wares: &self.wares,
+            partner: &self.partner()?.id,
+            lines,
+            earlier: lines.len().saturating_sub(self.turns),
+        })
     }
 
     /// The agent's name, and then the others'.

@@ -2,20 +2,22 @@
 
 use std::{collections::HashMap, fs, path::Path};
 
-use resonant_mind::{Error, ErrorKind};
+use resonant_mind::{Error, ErrorKind, Language};
 use serde::{Deserialize, de::DeserializeOwned};
 
 /// Ends a transcript. Every lower token is text.
 pub(super) const END: usize = 50257;
 pub(super) const NO_SPEECH: usize = 50362;
-/// Start, English, transcribe, no timestamps.
-pub(super) const PROMPT: [i64; 4] = [50258, 50259, 50359, 50363];
+const START: i64 = 50258;
+const TRANSCRIBE: i64 = 50359;
+const NO_TIMESTAMPS: i64 = 50363;
 
 pub(super) struct Vocabulary {
     /// The bytes of each text token.
     pieces: Vec<Box<[u8]>>,
     /// Tokens that are not speech, such as brackets and musical notes.
     pub unspoken: Vec<usize>,
+    languages: HashMap<String, i64>,
 }
 
 #[derive(Deserialize)]
@@ -31,6 +33,7 @@ struct BytePairs {
 #[derive(Deserialize)]
 struct Generation {
     suppress_tokens: Vec<usize>,
+    lang_to_id: HashMap<String, i64>,
 }
 
 impl Vocabulary {
@@ -53,7 +56,24 @@ impl Vocabulary {
         Ok(Self {
             pieces,
             unspoken: generation.suppress_tokens,
+            languages: generation.lang_to_id,
         })
+    }
+
+    pub fn prompt(&self, language: Language) -> Result<[i64; 4], Error> {
+        let token = self.languages.get(&format!("<|{}|>", language.code()));
+        let unknown = || {
+            Error::new(
+                ErrorKind::Language,
+                format!("Whisper cannot hear {language}"),
+            )
+        };
+        Ok([
+            START,
+            *token.ok_or_else(unknown)?,
+            TRANSCRIBE,
+            NO_TIMESTAMPS,
+        ])
     }
 
     pub fn text(&self, tokens: &[usize]) -> String {

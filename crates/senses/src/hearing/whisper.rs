@@ -12,7 +12,7 @@ use resonant_store::Store;
 use super::{
     graph,
     mel::{BANDS, FRAMES, Spectrogram},
-    vocabulary::{END, NO_SPEECH, PROMPT, Vocabulary},
+    vocabulary::{END, NO_SPEECH, Vocabulary},
 };
 
 const THREADS: usize = 2;
@@ -34,7 +34,7 @@ const PLAUSIBLE: f32 = -1.5;
 pub(super) struct Whisper {
     encoder: Session,
     decoder: Session,
-    vocabulary: Vocabulary,
+    pub vocabulary: Vocabulary,
 }
 
 /// What the decoder keeps between steps, by the name of the input that takes it.
@@ -64,9 +64,13 @@ impl Whisper {
     }
 
     /// `None` when Whisper hears no speech, or only guesses.
-    pub fn transcribe(&mut self, sound: &Spectrogram) -> ort::Result<Option<String>> {
+    pub fn transcribe(
+        &mut self,
+        sound: &Spectrogram,
+        prompt: [i64; 4],
+    ) -> ort::Result<Option<String>> {
         let mut state = self.encode(sound)?;
-        let mut steps = self.decode(&PROMPT, &mut state)?;
+        let mut steps = self.decode(&prompt, &mut state)?;
         let no_speech = log_probability(&steps[0], NO_SPEECH).exp();
         if no_speech > SURELY_SILENT {
             return Ok(None);

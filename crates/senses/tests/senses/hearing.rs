@@ -95,3 +95,30 @@ fn odd_lengths_and_rates_are_silent_or_refused() {
     assert_eq!(error.kind(), ErrorKind::BadInput);
     assert!(error.to_string().contains("600 s"), "{error}");
 }
+
+#[test]
+fn german_is_heard_as_german() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("said.wav");
+    let mut espeak = std::process::Command::new("espeak-ng");
+    espeak.args(["-v", "de", "-s", "140", "-w"]).arg(&path);
+    assert!(
+        espeak
+            .arg("Guten Abend. Ich suche ein Zimmer.")
+            .status()
+            .unwrap()
+            .success()
+    );
+    let wav = std::fs::read(path).unwrap();
+    let samples = wav[44..].as_chunks().0.iter();
+    let samples = samples.map(|&it| f32::from(i16::from_le_bytes(it)) / 32_768.);
+
+    let mut media = Media::default();
+    media.audio = Some(Audio::new(Vec::from_iter(samples), 22_050));
+    media.language = "de".parse().unwrap();
+    let heard = SENSES.perceive(&media).unwrap().speech;
+    assert!(
+        heard.contains("Abend") && heard.contains("Zimmer"),
+        "{heard}"
+    );
+}

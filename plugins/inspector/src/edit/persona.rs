@@ -48,6 +48,15 @@ pub(super) fn show(ui: &mut Ui, persona: &mut Persona, voices: &[String]) -> Opt
     let (background, personality) = (&mut persona.background, &mut persona.personality);
     form.field(ui, "Background", "background", paragraph(background, 3));
     form.field(ui, "Personality", "personality", paragraph(personality, 2));
+    form.texts(ui, "Lines in their voice", "example", &mut persona.examples);
+    optional(&mut persona.language, |code| {
+        form.field(
+            ui,
+            "Language",
+            "",
+            line(code, "the game's, or a code such as de"),
+        )
+    });
     traits(ui, form, &mut persona.traits);
 
     form.texts(ui, "Goals", "goal", &mut persona.goals);

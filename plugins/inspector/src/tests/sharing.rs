@@ -136,8 +136,12 @@ fn a_split_screen_gets_a_camera_over_all_of_it() {
 #[test]
 fn it_shares_the_games_own_context() {
     let mut app = game(true);
-    let [first, _] = [0, 1].map(|order| camera(&mut app, order, None));
-    app.update();
+    // With two cameras at startup, `bevy_egui` may give each a primary context.
+    let [first, _] = [0, 1].map(|order| {
+        let camera = camera(&mut app, order, None);
+        app.update();
+        camera
+    });
     for _ in 0..2 {
         tap(&mut app, KeyCode::F1);
         assert_eq!(hosts(&mut app), [first]);

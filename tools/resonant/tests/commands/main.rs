@@ -4,6 +4,7 @@ mod experiment;
 mod keys;
 mod serving;
 mod shipping;
+mod writing;
 
 use std::{
     fs::{self, File},
