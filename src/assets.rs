@@ -1,6 +1,9 @@
 mod picture;
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::Path,
+    sync::{Arc, Weak},
+};
 
 use bevy::{
     asset::{AssetLoader, AssetPath, AsyncReadExt, LoadContext, io::Reader},
@@ -12,11 +15,13 @@ use resonant_mind::{Error, ErrorKind, Persona, Scenario};
 pub(crate) use self::picture::Picture;
 
 pub(crate) fn plugin(app: &mut App) {
+    let server = Server(Arc::new(app.world().resource::<AssetServer>().clone()));
     app.init_asset::<PersonaAsset>()
         .init_asset::<ScenarioAsset>()
-        .register_asset_loader(PersonaLoader)
+        .register_asset_loader(PersonaLoader(Arc::downgrade(&server.0)))
+        .insert_resource(server)
         .register_asset_loader(ScenarioLoader)
-        .add_systems(Last, picture::notice_corrections);
+        .add_systems(Last, picture::notice_new_files);
 }
 
 /// A [`Persona`], from a `.persona.ron` or `.persona.json` file or from code.
@@ -33,11 +38,17 @@ pub struct PersonaAsset {
 impl PersonaAsset {
     /// Replaces the persona. If its portrait has a new path, that is read from `folder`.
     pub fn replace(&mut self, persona: Persona, folder: &Path) {
-        if persona.portrait != self.portrait {
-            let path = persona.portrait_path().map(|it| it.replace('\\', "/"));
-            self.picture = path.map(|path| Picture::File(folder.join(path)));
-        }
+        let is_new = persona.portrait != self.portrait;
         self.persona = Arc::new(persona);
+        if is_new {
+            self.read_portrait_from(folder);
+        }
+    }
+
+    /// Has its portrait read afresh from `folder`, whether or not Bevy watches for changes.
+    pub fn read_portrait_from(&mut self, folder: &Path) {
+        let path = self.portrait_path().map(|it| it.replace('\\', "/"));
+        self.picture = path.map(|path| Picture::File(folder.join(path)));
     }
 
     pub(crate) fn picture(&self) -> Option<Picture> {
@@ -73,8 +84,12 @@ pub struct ScenarioAsset {
     pub personas: Vec<Handle<PersonaAsset>>,
 }
 
+/// A loader cannot list a folder without the server, and would keep that alive for ever if it held it.
+#[derive(Resource)]
+struct Server(Arc<AssetServer>);
+
 #[derive(TypePath)]
-struct PersonaLoader;
+struct PersonaLoader(Weak<AssetServer>);
 
 impl AssetLoader for PersonaLoader {
     type Asset = PersonaAsset;
@@ -88,9 +103,9 @@ impl AssetLoader for PersonaLoader {
         context: &mut LoadContext<'_>,
     ) -> Result<PersonaAsset, Error> {
         let mut asset = PersonaAsset::from(parse::<Persona>(reader, context.path()).await?);
-        if let Some(path) = asset.portrait_path() {
+        if let Some((path, server)) = asset.portrait_path().zip(self.0.upgrade()) {
             let path = beside(context.path(), path);
-            asset.picture = Some(picture::read(context, path).await);
+            asset.picture = Some(picture::read(context, &server, path).await);
         }
         Ok(asset)
     }

@@ -11,6 +11,8 @@ mod playback;
 mod reaction;
 mod texture;
 mod visibility;
+#[cfg(feature = "vrm")]
+mod vrm;
 
 use bevy::{ecs::schedule::ScheduleConfigs, ecs::system::ScheduleSystem, prelude::*};
 
@@ -20,6 +22,8 @@ pub use self::audio::{SpeechChannel, SpeechPlaybackPlugin};
 pub(crate) use self::backchannel::Murmur;
 #[cfg(feature = "morph")]
 pub use self::morph::{MorphHead, MorphHeadPlugin};
+#[cfg(feature = "vrm")]
+pub use self::vrm::{VrmHead, VrmHeadPlugin};
 pub use self::{
     animation::Animation,
     backchannel::Backchannels,
@@ -35,6 +39,10 @@ use crate::{
     schedule::is_playing,
     turn::{Approved, Settled},
 };
+
+/// The agent's face is a 3D model, of which there are no frames to perceive.
+#[derive(Component, Debug, Default)]
+pub(crate) struct Modelled;
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_required_components::<Agent, Animation>()

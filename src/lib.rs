@@ -67,6 +67,7 @@
 //! | `voice` | Speech. Without it, a line lasts as long as it takes to read |
 //! | `portrait` | Talking faces from portraits |
 //! | `morph` | `MorphHead`, which makes a 3D head talk |
+//! | `vrm` | `VrmHead`, which makes a VRM talk, through `bevy_vrm1` |
 //! | `senses` | [`Perception::Media`] |
 //! | `microphone` | `Microphone::device`, through cpal |
 //! | `camera` | `Webcam::device`, through nokhwa |
@@ -126,6 +127,8 @@ pub use schemars;
 pub use self::express::{MorphHead, MorphHeadPlugin};
 #[cfg(feature = "audio")]
 pub use self::express::{SpeechChannel, SpeechPlaybackPlugin};
+#[cfg(feature = "vrm")]
+pub use self::express::{VrmHead, VrmHeadPlugin};
 pub use self::{
     actions::Actions,
     agent::{Agent, Goals, Member, Memory, Player, StableId, Suggestions, TheoryOfMind, Typing},
@@ -184,6 +187,8 @@ impl PluginGroup for ResonantMindsPlugins {
             .add(FaceTexturePlugin);
         #[cfg(feature = "morph")]
         let group = group.add(MorphHeadPlugin);
+        #[cfg(feature = "vrm")]
+        let group = group.add(VrmHeadPlugin);
         #[cfg(feature = "audio")]
         let group = group.add(SpeechPlaybackPlugin);
         group

@@ -6,7 +6,9 @@ mod webcam;
 use std::collections::{BTreeMap, VecDeque};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use resonant_mind::{Frame, History, Identity, Line, Observation, Reading};
+use resonant_mind::{
+    Emotion, EmotionWeights, Frame, History, Identity, Line, Observation, Reading,
+};
 
 #[cfg(feature = "senses")]
 pub use self::webcam::Webcam;
@@ -16,6 +18,7 @@ use crate::{
     bridge::{self, Bridge, Job},
     casting::Casting,
     events::Perceived,
+    express::Modelled,
     failure::ReportExt,
 };
 
@@ -103,6 +106,7 @@ pub(crate) struct Ears<'w, 's> {
     listeners: Query<'w, 's, (&'static Member, &'static Perception, &'static Acquaintances)>,
     players: Query<'w, 's, &'static PlayerCues>,
     castings: Query<'w, 's, &'static Casting>,
+    modelled: Query<'w, 's, (), With<Modelled>>,
     usual: Res<'w, GameLanguage>,
 }
 
@@ -156,6 +160,7 @@ impl Ears<'_, '_> {
             !filmed.is_empty() || perception == Perception::Media && utterance.has_media();
         let senses = self.models.senses.clone().filter(|_| is_sensed)?;
         let (heard, known) = (utterance.clone(), known.clone());
+        let drawn = heard.drawn(self.modelled.contains(heard.speaker));
         let language = (self.castings.get(heard.speaker)).map_or(self.usual.0, |it| it.language);
         Some(self.bridge.run(bridge::blocking(move || {
             let mut media = heard.media();
@@ -164,10 +169,23 @@ impl Ears<'_, '_> {
             // A silent character is read, as a player would read the subtitles.
             media.words = media.audio.is_none().then_some(heard.words);
             let mut observation = known.perceive(&*senses.load()?, heard.identity.id, &media)?;
+            drawn.into_iter().for_each(|it| see(&mut observation, it));
             observation.speech = media.words.unwrap_or(observation.speech);
             observation.whispered = heard.whispered;
             Ok(observation)
         })))
+    }
+}
+
+/// A drawn face is plain to read, so it outweighs the voice. A blank one says nothing against that.
+fn see(observation: &mut Observation, drawn: EmotionWeights) {
+    const SURENESS: f32 = 0.85;
+    let weight = SURENESS * (1. - drawn[Emotion::Neutral]);
+    observation.cues.face = Some(drawn);
+    if drawn.leading() != Emotion::Neutral {
+        observation.weights = observation.weights.mix(drawn, weight.max(0.6));
+        observation.emotion = observation.weights.describe();
+        observation.confidence = Some(observation.confidence.unwrap_or(0.).max(weight));
     }
 }
 

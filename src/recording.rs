@@ -114,20 +114,24 @@ impl Recording {
 
 /// Scales `tile` into its column.
 fn paste(tile: &Frame, picture: &mut [u8], column: usize, columns: usize) {
+    const BACKDROP: [u16; 3] = [34, 30, 40];
     let (width, height) = (tile.width() as usize, tile.height() as usize);
-    for (y, row) in picture
-        .chunks_mut(columns * TILE * 4)
-        .enumerate()
-        .filter(|_| width * height > 0)
-    {
-        let from = &tile.pixels()[y * height / TILE * width * 4..][..width * 4];
-        let to = &mut row[column * TILE * 4..][..TILE * 4];
-        if width == TILE {
-            to.copy_from_slice(from);
-        } else {
-            for (x, pixel) in to.chunks_mut(4).enumerate() {
-                pixel.copy_from_slice(&from[x * width / TILE * 4..][..4]);
+    let (side, pixels) = (width.max(height), tile.pixels().as_chunks::<4>().0);
+    for (y, row) in picture.chunks_mut(columns * TILE * 4).enumerate() {
+        for (x, to) in row[column * TILE * 4..][..TILE * 4]
+            .chunks_mut(4)
+            .enumerate()
+        {
+            let x = (x * side / TILE)
+                .checked_sub((side - width) / 2)
+                .filter(|&x| x < width);
+            let at = x.zip((y * side / TILE).checked_sub(side - height));
+            let from = at.and_then(|(x, y)| pixels.get(y * width + x));
+            let from = from.unwrap_or(&[0; 4]).map(u16::from);
+            for (i, under) in BACKDROP.into_iter().enumerate() {
+                to[i] = ((from[i] * from[3] + under * (255 - from[3])) / 255) as u8;
             }
+            to[3] = u8::MAX;
         }
     }
 }

@@ -26,6 +26,12 @@ pub(crate) struct Suggesting {
     ready: Option<Vec<Line>>,
 }
 
+impl Suggesting {
+    pub fn is_writing(&self) -> bool {
+        self.job.is_some()
+    }
+}
+
 pub(crate) fn offer(
     mut commands: Commands,
     bridge: Res<Bridge>,

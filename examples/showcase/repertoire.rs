@@ -1,12 +1,14 @@
-//! The scenarios that can be played: three of the showcase's own, and then the whole set.
+//! The scenarios that can be played: the showcase's own, in pixel art, flat art and with a creature, and
+//! then the whole set, in photographs.
 
 use std::{fs, path::Path, sync::LazyLock};
 
 pub const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets");
-const OWN: [&str; 3] = [
+const OWN: [&str; 4] = [
     "scenarios/room.scenario.ron",
     "scenarios/midnight.scenario.ron",
     "scenarios/crossing.scenario.json",
+    "scenarios/wolf.scenario.ron",
 ];
 const SET: &str = "set/scenarios";
 

@@ -26,10 +26,12 @@ fn main() -> AppExit {
     App::new()
         .insert_resource(ClearColor(Color::srgb_u8(14, 16, 23)))
         .add_plugins((
-            DefaultPlugins.set(WindowPlugin {
-                primary_window: Some(window),
-                ..default()
-            }),
+            DefaultPlugins
+                .set(WindowPlugin {
+                    primary_window: Some(window),
+                    ..default()
+                })
+                .set(ImagePlugin::default_nearest()),
             ResonantMindsPlugins,
             DialogueViewPlugin::default().docked(Dock::Right),
             YarnSpinnerPlugin::with_yarn_source(YarnFileSource::file("tavern/bell.yarn"))

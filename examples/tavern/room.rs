@@ -1,6 +1,9 @@
 //! The floor, who stands on it, walking, and what they call out.
 
-use bevy::prelude::*;
+use bevy::{
+    prelude::*,
+    sprite::{Anchor, Text2dShadow},
+};
 use bevy_resonant_minds::{Barks, prelude::*};
 use resonant_dialogue_view::DialogueStyle;
 
@@ -9,11 +12,12 @@ use crate::{
     quest::Quest,
 };
 
-/// `#` is a wall, `=` furniture, `+` the guest room's door and `?` its bed.
+/// In the order of their sheet: floor, wall, table, bar, the guest room's door and its bed.
+const TILES: &str = " #=|+?";
 const PLAN: [&str; 10] = [
     "##############",
-    "#  =     #  ?#",
-    "#  =     #   #",
+    "#  |     #  ?#",
+    "#  |     #   #",
     "#        ##+##",
     "#            #",
     "#  =   =   = #",
@@ -65,49 +69,54 @@ fn furnish(mut commands: Commands, assets: Res<AssetServer>, style: Res<Dialogue
     commands.spawn(Camera2d);
     for (y, row) in (0..).zip(PLAN) {
         for (x, kind) in (0..).zip(row.chars()) {
-            let colour = match kind {
-                '#' => Color::srgb_u8(38, 33, 36),
-                '=' => Color::srgb_u8(124, 86, 52),
-                '+' => Color::srgb_u8(176, 128, 60),
-                '?' => Color::srgb_u8(190, 182, 168),
-                _ => Color::srgb_u8(70, 56, 48),
+            let sheet = assets.load("tavern/tiles.png");
+            let mut lay = |index: usize, depth| {
+                commands.spawn((cell(&sheet, index, 16., TILE), at(ivec2(x, y), depth)));
             };
-            commands.spawn((
-                Sprite::from_color(colour, Vec2::splat(TILE - 1.)),
-                at(ivec2(x, y), 0.),
-            ));
+            lay(0, 0.);
+            if let Some(index) = TILES.find(kind).filter(|&it| it > 0) {
+                lay(index, 0.5);
+            }
         }
     }
 
-    let token = |name: &str, colour, tile| {
+    let token = |name: &str, sheet: &str, colour, tile| {
         let font = TextFont {
             font: style.font.clone().into(),
             font_size: FontSize::Px(14.),
             ..default()
         };
-        let label = (Text2d::new(name), font, Transform::from_xyz(0., -20., 1.));
+        let label = (
+            Text2d::new(name),
+            font,
+            TextColor(colour),
+            Text2dShadow {
+                offset: vec2(1., -1.),
+                ..default()
+            },
+        );
+        let sheet = assets.load(format!("faces/{}.png", sheet.to_lowercase()));
         (
-            Sprite::from_color(colour, Vec2::splat(22.)),
-            at(tile, 1.),
-            children![label],
+            cell(&sheet, 0, 64., 64.),
+            (Anchor(vec2(0., -0.2)), at(tile, 1.)),
+            children![(label, Transform::from_xyz(0., -27., 1.))],
         )
     };
     commands.spawn((
         Player::named("Tom"),
-        token("You", style.accent, IVec2::ZERO),
+        token("You", "Tom", style.accent, IVec2::ZERO),
     ));
     let lore = Lore::from_iter([
         "The chapel bell was stolen last night.",
         "The chapel offers twenty silver to whoever finds its bell.",
     ]);
-    for (index, (name, tile)) in CAST.into_iter().enumerate() {
+    for (name, tile) in CAST {
         let persona = assets.load(format!("tavern/{}.persona.json", name.to_lowercase()));
-        let colour = Color::hsl(30. * index as f32, 0.35, 0.6);
         let mut agent = commands.spawn((
             Agent::new(persona),
             lore.clone(),
             Tile(tile),
-            token(name, colour, tile),
+            token(name, name, style.text, tile),
         ));
         if name == "Dov" {
             let mut barks = Barks::default();
@@ -122,6 +131,16 @@ fn furnish(mut commands: Commands, assets: Res<AssetServer>, style: Res<Dialogue
     }
 }
 
+/// One of the square cells in a sheet's first row.
+fn cell(sheet: &Handle<Image>, index: usize, side: f32, shown: f32) -> Sprite {
+    let corner = Vec2::X * side * index as f32;
+    Sprite {
+        rect: Some(Rect::from_corners(corner, corner + side)),
+        custom_size: Some(Vec2::splat(shown)),
+        ..Sprite::from_image(sheet.clone())
+    }
+}
+
 fn walk(
     InMut(way): InMut<IVec2>,
     mut commands: Commands,
@@ -131,7 +150,7 @@ fn walk(
 ) {
     let to = IVec2::from(quest.position) + *way;
     match PLAN[to.y as usize].as_bytes()[to.x as usize] {
-        b'#' | b'=' => {}
+        b'#' | b'=' | b'|' => {}
         b'+' if !quest.has_room => {
             quest.notice = "The guest room is locked. Mara has the key.".into()
         }

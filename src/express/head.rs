@@ -42,7 +42,8 @@ impl TalkingHead {
 pub struct FaceSettings {
     /// The most frames that a face gets in a second. The default is 25.
     pub frame_rate: u32,
-    /// The side of a portrait's texture, from 64 to 2,048 pixels. The default is 512.
+    /// The side of a portrait's texture, from 64 to 2,048 pixels. The default is 512. Sprites keep
+    /// their own size.
     ///
     /// Changing it rigs the portraits again and resizes their textures. UI nodes and sprites follow;
     /// Bevy rebinds a material only when the material itself is changed.

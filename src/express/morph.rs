@@ -5,7 +5,7 @@ use std::iter;
 use bevy::{mesh::morph::MorphWeights, prelude::*};
 
 use self::binding::Binding;
-use super::{Animation, Reactive, visibility::Sight};
+use super::{Animation, Modelled, Reactive, visibility::Sight};
 use crate::ResonantMindsSystems;
 
 /// Drives the morph targets of each [`MorphHead`].
@@ -43,7 +43,7 @@ impl Plugin for MorphHeadPlugin {
 /// To turn the head too, give its bone [`FacePose::head_rotation`](crate::FacePose::head_rotation).
 #[derive(Component, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
-#[require(Reactive)]
+#[require(Modelled, Reactive)]
 pub struct MorphHead {
     /// Pairs of a target and the shape that drives it.
     mapping: Vec<(String, String)>,

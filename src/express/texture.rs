@@ -2,7 +2,7 @@ mod painters;
 
 use std::{mem, sync::Arc};
 
-use bevy::{asset::RenderAssetUsages, prelude::*};
+use bevy::{asset::RenderAssetUsages, image::ImageSampler, prelude::*};
 use resonant_mind::Frame;
 use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 
@@ -33,6 +33,8 @@ struct Drawing {
     awaited: bool,
     /// The last frame that was due.
     number: Option<u64>,
+    /// Which of a sprite's pictures was last ordered.
+    picture: Option<u64>,
     audience: Audience,
 }
 
@@ -60,8 +62,8 @@ fn stream(
     mut images: ResMut<Assets<Image>>,
     heads: Query<(
         Entity,
-        &TalkingHead,
-        &Face,
+        Ref<TalkingHead>,
+        Ref<Face>,
         &Animation,
         Option<&FaceShownBy>,
         &mut Drawing,
@@ -70,10 +72,13 @@ fn stream(
     let (step, rate) = (time.delta_secs_f64(), f64::from(settings.frame_rate));
     for (entity, head, face, animation, displays, drawing) in heads {
         let drawing = drawing.into_inner();
+        if head.is_changed() || face.is_changed() {
+            drawing.picture = None;
+        }
         if drawing.awaited
             && let Some(outcome) = drawing
                 .easel
-                .collect(|frame| show(frame, &head.image, &mut images))
+                .collect(|frame| show(frame, &face, &head.image, &mut images))
         {
             drawing.awaited = false;
             if let Err(error) = outcome {
@@ -85,32 +90,48 @@ fn stream(
             continue;
         }
         drawing.number = number;
-        if drawing.audience.is_watching(head, displays, &sight) {
-            // What is drawn now is shown in the game's next frame.
-            let moment = animation.clock + step;
-            let (source, time) = animation.source(face, moment);
-            let order = Order {
-                source,
-                moment: time,
-                pose: animation.track.pose(moment),
-                _ticket: bridge.ticket(),
-            };
-            drawing.awaited = painters.order(&drawing.easel, order);
+        if !drawing.audience.is_watching(&head, displays, &sight) {
+            continue;
+        }
+        // What is drawn now is shown in the game's next frame.
+        let moment = animation.clock + step;
+        let (source, time) = animation.source(&face, moment);
+        let pose = animation.track.pose(moment);
+        let picture = source.picture_number(&pose);
+        if picture.is_some() && picture == drawing.picture {
+            continue;
+        }
+        let order = Order {
+            source,
+            moment: time,
+            pose,
+            _ticket: bridge.ticket(),
+        };
+        if painters.order(&drawing.easel, order) {
+            (drawing.awaited, drawing.picture) = (true, picture);
         }
     }
 }
 
 /// The texture takes the frame's buffer, and gives its old one for the next frame.
-fn show(frame: &mut Frame, handle: &Handle<Image>, images: &mut Assets<Image>) {
+fn show(frame: &mut Frame, face: &Face, handle: &Handle<Image>, images: &mut Assets<Image>) {
     if frame.pixels().is_empty() {
         return;
     }
     let (width, height) = (frame.width(), frame.height());
     let pixels = mem::take(frame).into_pixels();
+    let sampler = match face.0.is_pixel_art() {
+        true => ImageSampler::nearest(),
+        false => ImageSampler::Default,
+    };
     if let Some(mut image) = images
         .get_mut(handle)
         .filter(|image| image.size() == UVec2::new(width, height))
     {
+        // The game may have chosen a sampler of its own.
+        if image.sampler == ImageSampler::Default {
+            image.sampler = sampler;
+        }
         let old = image.data.replace(pixels);
         *frame = old
             .and_then(|old| Frame::from_rgba(width, height, old))
@@ -118,7 +139,7 @@ fn show(frame: &mut Frame, handle: &Handle<Image>, images: &mut Assets<Image>) {
         return;
     }
     // A texture that is only in the render world would take the buffer there for good.
-    let image = Image::new(
+    let mut image = Image::new(
         Extent3d {
             width,
             height,
@@ -129,6 +150,7 @@ fn show(frame: &mut Frame, handle: &Handle<Image>, images: &mut Assets<Image>) {
         TextureFormat::Rgba8UnormSrgb,
         RenderAssetUsages::all(),
     );
+    image.sampler = sampler;
     images
         .insert(handle, image)
         .expect("a strong handle is held");

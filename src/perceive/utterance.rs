@@ -61,6 +61,14 @@ impl Utterance {
             .any(|part| part.speech().is_some() || part.frames().is_some())
     }
 
+    /// What its face shows, if that is a drawing or a 3D model. The senses were made for photographs.
+    pub(super) fn drawn(&self, is_modelled: bool) -> Option<EmotionWeights> {
+        match self.performances.first().and_then(Performance::frames) {
+            Some(face) => face.shows(self.weights),
+            None => is_modelled.then_some(self.weights),
+        }
+    }
+
     /// Draws its own frames, so that what is perceived never depends on what was displayed.
     pub(super) fn media(&self) -> Media {
         let mut media = Media::default();
@@ -79,6 +87,9 @@ impl Utterance {
             )
         });
 
+        if self.drawn(false).is_some() {
+            return media;
+        }
         let length: f32 = self.performances.iter().map(Performance::seconds).sum();
         for glance in 0..GLANCES {
             let mut offset = length * (glance as f32 + 0.5) / GLANCES as f32;

@@ -16,6 +16,7 @@ use crate::{
     events::Inferred,
     failure::ReportExt,
     perceive::{Hearing, Unestimated},
+    suggestions::Suggesting,
     turn::{Approved, CurrentTurn, Turn},
 };
 
@@ -97,9 +98,10 @@ pub(super) fn start(
         (&Members, &Floor, Option<&CurrentTurn>),
         (Without<Ended>, Without<Stalled>),
     >,
-    turns: Query<(&Turn, Option<&Approved>)>,
+    turns: Query<(&Turn, Option<Ref<Approved>>)>,
     busy: Query<(), Or<(With<Deciding>, With<Hearing>)>>,
     typists: Query<(&Member, &Typing)>,
+    choosers: Query<&Suggesting>,
 ) {
     for (entity, conversation, owes_estimate) in stale {
         let place = conversation.and_then(|it| Some((it.0, conversations.get(it.0).ok()?)));
@@ -110,9 +112,15 @@ pub(super) fn start(
             if members.iter().chain(turn).any(|it| busy.contains(it)) {
                 continue;
             }
-            brief = minds.brief(entity, conversation, floor, 0);
             let own = turn.and_then(|it| turns.get(it).ok().filter(|it| it.0.speaker == entity));
-            coming.own = own.and_then(|(_, approved)| Some(approved?.0.clone()));
+            let own = own.and_then(|it| it.1);
+            // A player waits for suggestions, which start later in the frame that approves a line.
+            let is_new = own.as_ref().is_some_and(Ref::is_added);
+            if (choosers.iter_many(members.iter())).any(|it| is_new || it.is_writing()) {
+                continue;
+            }
+            brief = minds.brief(entity, conversation, floor, 0);
+            coming.own = own.map(|it| it.0.clone());
             let mut typed = typists.iter_many(members.iter());
             let typed = typed.find(|it| (1..=Line::MAX_CHARS).contains(&it.1.len()));
             coming.typed = typed.map(|(who, text)| (who.0.clone(), Observation::of_words(&text.0)));

@@ -51,7 +51,7 @@ fn face(inn: &Inn, agent: Entity) -> Arc<dyn FrameSource> {
     inn.get::<Face>(agent).unwrap().0.clone()
 }
 
-fn draw(inn: &Inn, agent: Entity, emotion: Emotion) -> Frame {
+pub fn draw(inn: &Inn, agent: Entity, emotion: Emotion) -> Frame {
     let mut frame = Frame::default();
     face(inn, agent).draw(0., &Pose::feeling(emotion.into()), &mut frame);
     frame
@@ -69,7 +69,7 @@ fn last_failure(inn: &Inn) -> String {
 }
 
 /// The file watcher and the painters run on real time.
-fn wait_for(inn: &mut Inn, done: impl Fn(&Inn) -> bool) {
+pub fn wait_for(inn: &mut Inn, done: impl Fn(&Inn) -> bool) {
     let happened = (0..3000).any(|_| {
         thread::sleep(Duration::from_millis(10));
         inn.run_to_rest();
@@ -96,7 +96,7 @@ fn corrections_beside_an_asset_apply_as_they_are_written_broken_and_removed() {
     let agent = Agent::new(inn.world().load_asset("mara.persona.ron"));
     let mara = inn.world_mut().spawn((agent, TalkingHead::default())).id();
     wait_for(&mut inn, |inn| inn.get::<Face>(mara).is_some());
-    assert!(last_failure(&inn).ends_with("write wall.png.face.json") && !moves(&inn, mara));
+    assert!(inn.failures().is_empty() && !moves(&inn, mara));
 
     let file = folder.path().join("wall.png.face.json");
     fs::write(&file, POINTS).unwrap();

@@ -90,14 +90,10 @@ fn a_bad_model_or_a_dead_server_gives_one_error_and_a_good_model_then_works() {
 }
 
 #[test]
-fn a_portrait_with_no_face_gives_one_error_and_a_still_picture() {
+fn a_portrait_that_cannot_be_read_is_reported_and_the_talk_goes_on() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("wall.png");
-    Image::default()
-        .try_into_dynamic()
-        .unwrap()
-        .save(&path)
-        .unwrap();
+    std::fs::write(&path, "No picture.").unwrap();
     let mut persona = Persona::named("Mara");
     persona.portrait = Some(path.to_str().unwrap().into());
 
@@ -111,7 +107,7 @@ fn a_portrait_with_no_face_gives_one_error_and_a_still_picture() {
         error.kind() == ErrorKind::BadPortrait && error.to_string().contains("wall.png"),
         "{error:?}"
     );
-    assert!(inn.get::<Face>(mara).is_some());
+    assert!(inn.get::<Face>(mara).is_none());
     assert_eq!(inn.memory(mara).len(), 3);
 }
 

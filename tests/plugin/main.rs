@@ -26,6 +26,8 @@ mod secrets;
 mod services;
 mod shops;
 mod speed;
+mod sprites;
 mod suggestions;
 mod tracing;
 mod trades;
+mod vrm;

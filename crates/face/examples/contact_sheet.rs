@@ -1,13 +1,14 @@
 //! Draws portraits in every emotion and viseme, to judge a rig by eye.
 //!
-//! `contact_sheet FOLDER PORTRAIT...` writes a sheet for each portrait, which is a path or a stock
-//! id such as P002, a strip of consecutive frames of speech, and each emotion as a still.
+//! `contact_sheet FOLDER PORTRAIT...` writes a sheet for each portrait, which is a picture, a folder or a
+//! stock id such as P002, a strip of consecutive frames of speech, and each emotion as a still.
 
 use std::{env, error::Error, fs, path::Path};
 
 use image::{RgbaImage, imageops};
 use resonant_face::{
-    Activity, FrameSource, Landmarker, Pose, PoseTrack, Rig, decode_picture, stock_portrait,
+    Activity, Animated, Artwork, FrameSource, Landmarker, Pose, PoseTrack, RigSettings,
+    stock_portrait,
 };
 use resonant_mind::{BigFive, Emotion, EmotionWeights, Frame, SpeechRequest, Viseme, Voice};
 use resonant_store::Store;
@@ -26,41 +27,48 @@ fn main() -> Result<(), Box<dyn Error>> {
     let landmarker = Landmarker::load(&store)?;
     let (poses, strip) = (poses(), strip(&EmbeddedVoices::new(store.clone()))?);
     for portrait in arguments {
-        let picture = match fs::read(&portrait) {
-            Ok(bytes) => decode_picture(&bytes)?,
-            Err(_) => stock_portrait(&store, &portrait)?,
+        let (path, settings) = (Path::new(&portrait), RigSettings::default());
+        let face = match path.exists() {
+            true => Animated::new(&Artwork::read(path), settings.resolution, || {
+                Ok(&landmarker)
+            })?,
+            false => Animated::rig(&stock_portrait(&store, &portrait)?, &settings, || {
+                Ok(&landmarker)
+            })?,
         };
-        let name = Path::new(&portrait)
-            .file_stem()
-            .unwrap_or_default()
-            .display();
-        match Rig::new(&landmarker, &picture) {
-            Ok(rig) => {
-                sheet(&rig, &poses)?.save(format!("{folder}/{name}.png"))?;
-                sheet(&rig, &strip)?.save(format!("{folder}/{name}.strip.png"))?;
-                for emotion in Emotion::ALL {
-                    still(&rig, &Pose::feeling(emotion.into()))?
-                        .save(format!("{folder}/{name}.{emotion}.png"))?;
-                }
-            }
-            Err(error) => eprintln!("{portrait}: {error}"),
+        eprintln!(
+            "{portrait}: {:?} {:?} {:?}",
+            face.style, face.fault, face.notes
+        );
+        let (face, name) = (
+            &*face.source,
+            path.file_stem().unwrap_or_default().display(),
+        );
+        sheet(face, &poses)?.save(format!("{folder}/{name}.png"))?;
+        sheet(face, &strip)?.save(format!("{folder}/{name}.strip.png"))?;
+        for emotion in Emotion::ALL {
+            still(face, &Pose::feeling(emotion.into()))?
+                .save(format!("{folder}/{name}.{emotion}.png"))?;
         }
     }
     Ok(())
 }
 
-fn still(rig: &Rig, pose: &Pose) -> Result<RgbaImage, &'static str> {
+fn still(face: &dyn FrameSource, pose: &Pose) -> Result<RgbaImage, &'static str> {
     let mut frame = Frame::default();
-    rig.draw(0., pose, &mut frame);
+    face.draw(0., pose, &mut frame);
     RgbaImage::from_raw(frame.width(), frame.height(), frame.into_pixels()).ok_or("a short frame")
 }
 
-fn sheet(rig: &Rig, poses: &[Pose]) -> Result<RgbaImage, &'static str> {
-    let (side, rows) = (rig.resolution(), (poses.len() as u32).div_ceil(COLUMNS));
-    let mut sheet = RgbaImage::new(COLUMNS * side, rows * side);
+fn sheet(face: &dyn FrameSource, poses: &[Pose]) -> Result<RgbaImage, &'static str> {
+    let (width, height) = still(face, &Pose::default())?.dimensions();
+    let mut sheet = RgbaImage::new(
+        COLUMNS * width,
+        (poses.len() as u32).div_ceil(COLUMNS) * height,
+    );
     for (index, pose) in (0..).zip(poses) {
-        let [x, y] = [index % COLUMNS, index / COLUMNS].map(|cell| i64::from(cell * side));
-        imageops::replace(&mut sheet, &still(rig, pose)?, x, y);
+        let [x, y] = [index % COLUMNS * width, index / COLUMNS * height].map(i64::from);
+        imageops::replace(&mut sheet, &still(face, pose)?, x, y);
     }
     Ok(sheet)
 }
@@ -81,34 +89,20 @@ fn strip(voice: &impl Voice) -> Result<Vec<Pose>, Box<dyn Error>> {
         .collect())
 }
 
-/// The emotions, the visemes, two mixes, speech with feeling, a blink, a glance and a turn.
+/// A column for each emotion. The rows are five mouths, and then a blink.
 fn poses() -> Vec<Pose> {
-    let with = |emotion: Emotion, change: &dyn Fn(&mut Pose)| {
-        let mut pose = Pose::feeling(emotion.into());
-        change(&mut pose);
-        pose
+    let mouths = [Viseme::Sil, Viseme::Aa, Viseme::Ih, Viseme::Ou, Viseme::Pp];
+    let rows = mouths
+        .map(|it| (it, 0.))
+        .into_iter()
+        .chain([(Viseme::Sil, 1.)]);
+    let row = |(viseme, blink)| {
+        Emotion::ALL.map(|emotion| {
+            let mut pose = Pose::feeling(emotion.into());
+            pose.visemes[viseme as usize] = f32::from(viseme != Viseme::Sil);
+            pose.blink = blink;
+            pose
+        })
     };
-    let saying = |emotion, viseme| with(emotion, &|pose| pose.visemes[viseme as usize] = 1.);
-    let mixed = |a: Emotion, b: Emotion| Pose::feeling(EmotionWeights::from(a).mix(b.into(), 0.5));
-    let mut poses = Emotion::ALL
-        .map(|emotion| Pose::feeling(emotion.into()))
-        .to_vec();
-    poses.extend(
-        Viseme::ALL[1..]
-            .iter()
-            .map(|&viseme| saying(Emotion::Neutral, viseme)),
-    );
-    poses.extend([
-        mixed(Emotion::Happiness, Emotion::Sadness),
-        mixed(Emotion::Anger, Emotion::Surprise),
-        saying(Emotion::Happiness, Viseme::Pp),
-        saying(Emotion::Happiness, Viseme::Oh),
-        saying(Emotion::Anger, Viseme::Aa),
-        with(Emotion::Neutral, &|pose| pose.blink = 0.5),
-        with(Emotion::Neutral, &|pose| pose.blink = 1.),
-        with(Emotion::Anger, &|pose| pose.blink = 1.),
-        with(Emotion::Neutral, &|pose| pose.gaze = [0.3, 0.15]),
-        with(Emotion::Neutral, &|pose| pose.head = [0.2, -0.08, 0.05]),
-    ]);
-    poses
+    rows.flat_map(row).collect()
 }

@@ -1,8 +1,8 @@
 //! Animates a portrait into a talking face.
 //!
 //! Animation and drawing are separate. A [`PoseTrack`] says what a face does at any time, as a
-//! [`Pose`]; a [`FrameSource`] draws a pose. With the `portrait` feature, a `Rig` made from one
-//! picture is such a source. A game's own 3D head can follow the same poses.
+//! [`Pose`]; a [`FrameSource`] draws a pose. With the `portrait` feature, any [`Artwork`]
+//! gives such a source. A game's own 3D head can follow the same poses.
 //!
 //! ```
 //! use resonant_face::{Activity, PoseTrack};
@@ -15,6 +15,7 @@
 //! ```
 
 mod arkit;
+mod artwork;
 mod curve;
 #[cfg(feature = "portrait")]
 mod portrait;
@@ -23,10 +24,11 @@ mod track;
 mod video;
 
 pub use arkit::{ARKIT_NAMES, VISEME_NAMES};
+pub use artwork::Artwork;
 #[cfg(feature = "portrait")]
 pub use portrait::{
-    Corrections, FacePoint, Landmarker, MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, Rig, RigSettings,
-    decode_picture, stock_portrait,
+    Animated, Corrections, FacePoint, Landmarker, MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, Rig,
+    RigSettings, Sheet, Style, decode_picture, stock_portrait,
 };
 #[cfg(feature = "portrait")]
 #[doc(hidden)]

@@ -1,6 +1,6 @@
 use std::fmt::Debug;
 
-use resonant_mind::{EmotionWeights, Frame};
+use resonant_mind::{EmotionWeights, Frame, Viseme};
 
 /// What a face is doing at one instant. The default is a face at rest, looking at the viewer.
 ///
@@ -10,8 +10,12 @@ use resonant_mind::{EmotionWeights, Frame};
 pub struct Pose {
     /// The expression.
     pub emotion: EmotionWeights,
+    /// While the expression changes, what it will become. A face that cannot blend shows that at once.
+    pub easing_to: Option<EmotionWeights>,
     /// Mouth shapes, indexed by `Viseme as usize`. They sum to 1 at most; the remainder is rest.
     pub visemes: [f32; 15],
+    /// The one sound that is being made, for a face that cannot blend them.
+    pub sound: Option<Viseme>,
     /// How far the jaw departs from an ordinary voice: -1 is a murmur and 1 a shout.
     pub loudness: f32,
     /// How far the expression's mouth gives way to speech, from 0 to 1. It holds through pauses.
@@ -36,6 +40,14 @@ impl Pose {
             ..Self::default()
         }
     }
+
+    /// [`Self::sound`], or else the mouth shape that outweighs the others, and rest.
+    pub fn viseme(&self) -> Viseme {
+        let rest = 1. - self.visemes[1..].iter().sum::<f32>();
+        let spoken = Viseme::ALL.into_iter().zip(self.visemes).skip(1);
+        let heavier = |a: (Viseme, f32), b: (Viseme, f32)| if b.1 > a.1 { b } else { a };
+        (self.sound).unwrap_or_else(|| spoken.fold((Viseme::Sil, rest), heavier).0)
+    }
 }
 
 /// Something that draws a face.
@@ -46,4 +58,21 @@ pub trait FrameSource: Debug + Send + Sync {
     /// Replaces `frame` with the face in `pose`. `time` is the pose's time on its track, in
     /// seconds, for sources such as prerendered video.
     fn draw(&self, time: f64, pose: &Pose, frame: &mut Frame);
+
+    /// For a face with only so many pictures, a number for the one that `pose` gives. A texture is
+    /// written only when that changes.
+    fn picture_number(&self, _pose: &Pose) -> Option<u64> {
+        None
+    }
+
+    /// For a face that the senses cannot read as they would a photograph, what anyone would see
+    /// in it when it is given `emotion`.
+    fn shows(&self, _emotion: EmotionWeights) -> Option<EmotionWeights> {
+        None
+    }
+
+    /// Whether its pixels are to stay square when it is enlarged.
+    fn is_pixel_art(&self) -> bool {
+        false
+    }
 }

@@ -120,6 +120,7 @@ impl PoseTrack {
             time.clamp(-1e10, 1e10)
         };
         let mut pose = Pose::feeling(EmotionWeights::new(self.emotion.at(time)));
+        pose.easing_to = self.emotion.heading(time).map(EmotionWeights::new);
         for utterance in self.utterances.iter() {
             utterance.add_to(&mut pose, time, &self.life);
         }

@@ -7,6 +7,9 @@ use crate::DialogueStyle;
 #[derive(Component)]
 pub(crate) struct Halo(Entity);
 
+#[derive(Component)]
+pub(crate) struct Picture;
+
 /// The words under an agent's name.
 #[derive(Component)]
 pub(crate) struct Cue {
@@ -37,6 +40,8 @@ pub(crate) fn card(
         aspect_ratio: Some(1.),
         border: px(3).all(),
         border_radius: BorderRadius::all(px(17)),
+        justify_content: JustifyContent::Center,
+        align_items: AlignItems::End,
         ..default()
     };
     let picture = Node {
@@ -47,7 +52,7 @@ pub(crate) fn card(
         ..default()
     };
     let picture = (
-        picture,
+        (Picture, picture),
         ImageNode::new(head.image().clone()).with_mode(NodeImageMode::Stretch),
     );
     let cue = (
@@ -70,6 +75,21 @@ pub(crate) fn card(
             (cue, style.label("", 15., style.faint)),
         ],
     )
+}
+
+/// A sprite need not be square.
+pub(crate) fn keep_shapes(
+    images: Option<Res<Assets<Image>>>,
+    pictures: Query<(&ImageNode, &mut Node), With<Picture>>,
+) {
+    for (picture, mut node) in pictures {
+        if let Some(image) = images.as_ref().and_then(|it| it.get(&picture.image)) {
+            let share = 100. * image.size_f32() / image.size_f32().max_element();
+            if (node.width, node.height) != (percent(share.x), percent(share.y)) {
+                (node.width, node.height) = (percent(share.x), percent(share.y));
+            }
+        }
+    }
 }
 
 pub(crate) fn note_line(line: On<LineStarted>, cues: Query<&mut Cue>) {

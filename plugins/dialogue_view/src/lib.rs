@@ -93,6 +93,7 @@ impl Plugin for DialogueViewPlugin {
                         .before(ResonantMindsSystems::Express),
                     (
                         heads::show_activity,
+                        heads::keep_shapes,
                         status::show,
                         subtitles::follow_speech,
                         controls::read,

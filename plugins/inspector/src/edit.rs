@@ -60,6 +60,7 @@ pub(crate) fn show(
             });
             match page.inner {
                 Some(Request::Portrait) => errands.ask(Errand::Portrait(id)),
+                Some(Request::Mark) => errands.mark(id, draft),
                 Some(Request::Hear) => {
                     let line = format!("Hello. My name is {}.", draft.value.name);
                     stage.preview(line.into(), work, world);

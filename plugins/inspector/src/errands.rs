@@ -13,12 +13,14 @@ use bevy_resonant_minds::{
 };
 use egui_file_dialog::FileDialog;
 use resonant_authoring::{free_path, replace_file};
+use resonant_face::Artwork;
 
 use crate::{
     chore::Chore,
     generation::Generated,
+    marking::{Marking, Outcome},
     notices::Notices,
-    shelf::{DraftId, path_from},
+    shelf::{Draft, DraftId, path_from},
     work::{Focus, Work},
 };
 
@@ -44,6 +46,7 @@ pub(crate) struct Errands {
     asking: Option<(Errand, FileDialog)>,
     running: Vec<Chore<Done>>,
     last_folder: Option<PathBuf>,
+    marking: Option<Marking>,
 }
 
 impl Errands {
@@ -78,11 +81,32 @@ impl Errands {
         self.running.push(Chore::start(write));
     }
 
+    pub fn mark(&mut self, id: DraftId, draft: &Draft<Persona>) {
+        let path = draft.value.portrait_path().map(|it| it.replace('\\', "/"));
+        self.marking = path.map(|it| Marking::new(id, draft.folder.join(it)));
+    }
+
     pub fn is_busy(&self) -> bool {
         !self.running.is_empty()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, work: &Work, world: &mut World) {
+    pub fn show(&mut self, ui: &mut Ui, work: &mut Work, world: &mut World) {
+        if let Some(mut marking) = self.marking.take() {
+            match marking.tend(ui.ctx()) {
+                Ok(None) => self.marking = Some(marking),
+                Ok(Some(Outcome::Saved)) => {
+                    work.live
+                        .read_portrait(marking.draft, &work.personas, world);
+                    (world.resource_mut::<Notices>())
+                        .tell("The points are saved beside the picture.");
+                }
+                Ok(Some(Outcome::Closed)) => {}
+                Err(error) => {
+                    world.resource_mut::<Notices>().complain(error);
+                    self.marking = Some(marking).filter(Marking::has_clicks);
+                }
+            }
+        }
         if let Some((errand, dialog)) = &mut self.asking {
             dialog.update(ui.ctx());
             let picked = dialog.take_picked().map(|it| vec![it]);
@@ -97,7 +121,7 @@ impl Errands {
         let dropped = Vec::from_iter(dropped.iter().map(|file| file.path().to_owned()));
         match (&dropped[..], work.focus) {
             ([], _) => {}
-            ([file], Some(Focus::Persona(id))) if is_picture(file) => {
+            ([file], Some(Focus::Persona(id))) if is_picture(file) || has_stills(file) => {
                 self.run(Errand::Portrait(id), dropped, work, world);
             }
             _ => self.run(Errand::Import, dropped, work, world),
@@ -159,6 +183,15 @@ fn is_picture(path: &Path) -> bool {
     PICTURES.iter().any(|it| extension.eq_ignore_ascii_case(it))
 }
 
+/// A folder of character cards has pictures too, but none is a face at rest.
+fn has_stills(folder: &Path) -> bool {
+    let is_neutral = |it: &PathBuf| {
+        it.file_stem()
+            .is_some_and(|it| it.eq_ignore_ascii_case("neutral"))
+    };
+    folder.is_dir() && Artwork::files_at(folder).is_ok_and(|all| all.iter().any(is_neutral))
+}
+
 fn exported(path: &Path) -> Done {
     Done::Said(vec![format!("Exported {}.", path.display())])
 }
@@ -179,19 +212,31 @@ fn import(paths: &[PathBuf], root: &Path) -> Result<Done, Error> {
 /// The picture's path from `folder`. A game loads only from its asset folder, so one from elsewhere is
 /// copied in.
 fn bring_in(picture: &Path, folder: &Path, root: &Path) -> Result<String, Error> {
-    if !is_picture(picture) {
+    if !is_picture(picture) && !picture.is_dir() {
         let cause = format!("{} is not a PNG, JPEG or WebP file", picture.display());
         return Err(Error::new(ErrorKind::BadPortrait, cause));
     }
+    let files = Artwork::files_at(picture)?;
     let bring = || -> std::io::Result<PathBuf> {
         fs::create_dir_all(folder)?;
         if let Ok(inside) = picture.canonicalize()?.strip_prefix(root.canonicalize()?) {
             return Ok(root.join(inside));
         }
         let stem = picture.file_stem().unwrap_or_default().to_string_lossy();
-        let extension = picture.extension().unwrap_or_default().to_ascii_lowercase();
-        let copy = free_path(folder, &stem, &format!(".{}", extension.display()));
-        fs::copy(picture, &copy).map(|_| copy)
+        let extension = picture
+            .extension()
+            .map(|it| format!(".{}", it.to_ascii_lowercase().display()));
+        let copy = free_path(folder, &stem, &extension.unwrap_or_default());
+        for file in &files {
+            let to = match file.strip_prefix(picture) {
+                Ok(_) if file == picture => copy.clone(),
+                Ok(inside) => copy.join(inside),
+                Err(_) => Artwork::corrections_of(&copy),
+            };
+            to.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::copy(file, to)?;
+        }
+        Ok(copy)
     };
     let inside = bring().map_err(ErrorKind::Io.about(picture.display()))?;
     Ok(path_from(folder, &inside))

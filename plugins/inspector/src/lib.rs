@@ -22,6 +22,7 @@ mod errands;
 mod generation;
 mod guest;
 mod live;
+mod marking;
 mod mind;
 mod model_settings;
 mod notices;

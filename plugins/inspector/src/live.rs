@@ -27,6 +27,22 @@ struct Link {
     source: Option<AssetId<PersonaAsset>>,
 }
 
+impl Link {
+    fn targets(
+        &self,
+        draft: &Draft<Persona>,
+        shelf: &Shelf<Persona>,
+        world: &World,
+    ) -> Vec<AssetId<PersonaAsset>> {
+        let loaded = draft.path().and_then(|path| {
+            let path = AssetPath::from_path(shelf.short(path));
+            (world.resource::<AssetServer>()).get_handle::<PersonaAsset>(path)
+        });
+        let handles = self.own.iter().chain(&loaded).map(Handle::id);
+        handles.chain(self.source).collect()
+    }
+}
+
 impl Live {
     /// An asset that follows the draft.
     pub fn asset(
@@ -92,18 +108,26 @@ impl Live {
             if !is_due || !draft.value.problems().is_empty() {
                 continue;
             }
-            let loaded = draft.path().and_then(|path| {
-                let path = AssetPath::from_path(shelf.short(path));
-                (world.resource::<AssetServer>()).get_handle::<PersonaAsset>(path)
-            });
-            let handles = link.own.iter().chain(&loaded).map(Handle::id);
+            let targets = link.targets(draft, shelf, world);
             let mut assets = world.resource_mut::<Assets<PersonaAsset>>();
-            for target in handles.chain(link.source) {
+            for target in targets {
                 if let Some(mut asset) = assets.get_mut(target)
                     && ***asset != draft.value
                 {
                     asset.replace(draft.value.clone(), &draft.folder);
                 }
+            }
+        }
+    }
+
+    /// For when the files of the draft's portrait have changed.
+    pub fn read_portrait(&mut self, id: DraftId, shelf: &Shelf<Persona>, world: &mut World) {
+        let Some(draft) = shelf.drafts.get(&id) else {
+            return;
+        };
+        for target in self.link(id, draft).targets(draft, shelf, world) {
+            if let Some(mut asset) = world.resource_mut::<Assets<PersonaAsset>>().get_mut(target) {
+                asset.read_portrait_from(&draft.folder);
             }
         }
     }

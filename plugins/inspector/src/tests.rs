@@ -3,6 +3,7 @@
 mod auditioning;
 mod editing;
 mod files;
+mod marking;
 mod sharing;
 mod studying;
 

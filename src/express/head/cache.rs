@@ -1,8 +1,8 @@
 //! One rig for everyone who has the same picture, corrections and resolution.
 
-use std::{fs, path::Path, sync::Arc, time::SystemTime};
+use std::{fs, path::PathBuf, sync::Arc, time::SystemTime};
 
-use resonant_face::CORRECTIONS_SUFFIX;
+use resonant_face::Artwork;
 use resonant_mind::ErrorKind;
 
 use super::portrait::Portrait;
@@ -22,22 +22,21 @@ const RIGGED_AT_ONCE: usize = 2;
 pub(super) struct Sitting {
     resolution: u32,
     picture: Picture,
-    /// The age and length of a plain file and of its corrections, which stand in for their bytes.
-    stamps: [Option<(SystemTime, u64)>; 2],
+    /// The age and length of each plain file, which stand in for its bytes.
+    stamps: Vec<(PathBuf, SystemTime, u64)>,
 }
 
 impl Sitting {
     pub fn new(picture: &Picture, resolution: u32) -> Self {
-        let stamp = |path: &Path, suffix| {
-            let mut path = path.as_os_str().to_owned();
-            path.push(suffix);
-            let file = fs::metadata(path).ok()?;
-            Some((file.modified().ok()?, file.len()))
+        let stamp = |path| {
+            let file = fs::metadata(&path).ok()?;
+            Some((path, file.modified().ok()?, file.len()))
         };
-        let stamps = match picture {
-            Picture::File(path) => ["", CORRECTIONS_SUFFIX].map(|suffix| stamp(path, suffix)),
-            _ => [None; 2],
+        let files = match picture {
+            Picture::File(path) => Artwork::files_at(path).unwrap_or_default(),
+            _ => Vec::new(),
         };
+        let stamps = files.into_iter().filter_map(stamp).collect();
         Self {
             resolution,
             picture: picture.clone(),
@@ -116,7 +115,7 @@ fn spare_bytes((sitting, portrait): &(Sitting, Portrait)) -> usize {
     const LEAST: usize = 64 << 10;
     match (&portrait.face, &sitting.picture) {
         (Some(face), _) if Arc::strong_count(&face.0) > 1 => 0,
-        (_, Picture::Loaded(picture)) => LEAST + portrait.bytes + picture.bytes.len(),
+        (_, Picture::Loaded(picture)) => LEAST + portrait.bytes + picture.artwork.bytes(),
         _ => LEAST + portrait.bytes,
     }
 }

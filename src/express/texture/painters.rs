@@ -25,7 +25,7 @@ pub(super) struct Painters(SyncSender<Arc<Easel>>);
 
 impl Painters {
     /// An order that is still waiting is replaced, so a late frame is dropped and never queued.
-    /// Gives whether a frame will come.
+    /// Gives whether this one was taken.
     pub fn order(&self, easel: &Arc<Easel>, order: Order) -> bool {
         let mut stage = easel.stage();
         match &mut *stage {
@@ -36,7 +36,7 @@ impl Painters {
                 *stage = Stage::Waiting(mem::take(frame), order);
             }
             Stage::Waiting(_, stale) => *stale = order,
-            Stage::Drawing | Stage::Drawn(_) => {}
+            Stage::Drawing | Stage::Drawn(_) => return false,
         }
         true
     }

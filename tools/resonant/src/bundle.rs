@@ -86,8 +86,8 @@ fn pack(need: &Need, bundle: &Store) -> Result<(), Error> {
         let landmarker = Landmarker::load(bundle)?;
         pictures.iter().try_for_each(|it| landmarker.keep(it))?;
     }
-    if let Some(cause) = need.stillness(bundle) {
-        eprintln!("warning: it will not move: {cause}");
+    if let Some(note) = need.note(bundle) {
+        eprintln!("warning: {note}");
     }
     Ok(())
 }

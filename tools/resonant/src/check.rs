@@ -48,10 +48,10 @@ impl Check {
         }
         for persona in &personas {
             if let Some(portrait) = persona.portrait_path() {
-                let found = std::path::Path::new(portrait).is_file();
+                let found = std::path::Path::new(portrait).exists();
                 ensure!(
                     found,
-                    "{}: {}'s `portrait`, {portrait}, is not a file",
+                    "{}: {}'s `portrait`, {portrait}, is not a file or a folder",
                     file.display(),
                     persona.name
                 );

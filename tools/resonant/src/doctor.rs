@@ -81,12 +81,8 @@ impl Doctor {
                     _ => error.to_string(),
                 }
             });
-            match need.stillness(&offline).filter(|_| outcome.is_ok()) {
-                Some(cause) => show(
-                    &need.name(),
-                    "note",
-                    Err(format!("it will not move: {cause}")),
-                )?,
+            match need.note(&offline).filter(|_| outcome.is_ok()) {
+                Some(note) => show(&need.name(), "note", Err(note))?,
                 None => findings.need(&need.name(), outcome)?,
             }
         }

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeSet,
-    fs,
     path::{Path, PathBuf},
 };
 
@@ -11,10 +10,11 @@ use clap::{Args, ValueEnum};
 use resonant_authoring::{is_named_as, read_persona};
 use resonant_emotion::TextAdapter;
 use resonant_face::{
-    Corrections, Landmarker, Rig, RigSettings, STOCK_PORTRAITS, decode_picture, stock_portrait,
+    Animated, Artwork, DEFAULT_RESOLUTION, Landmarker, STOCK_PORTRAITS, decode_picture,
+    stock_portrait,
 };
 use resonant_language::ModelChoice;
-use resonant_mind::{Error, ErrorKind, Frame, Persona, Voice};
+use resonant_mind::{Error, Frame, Persona, Voice};
 use resonant_senses::EmbeddedSenses;
 use resonant_store::Store;
 use resonant_voice::EmbeddedVoices;
@@ -106,32 +106,35 @@ impl Need {
             Self::Emotion => TextAdapter::load(store).map(drop),
             Self::Senses => EmbeddedSenses::load(store).map(drop),
             Self::Voice(name) => EmbeddedVoices::new(store.clone()).prepare(name),
-            Self::StockPortraits | Self::Portrait(_) => {
-                Landmarker::load(store)?;
-                self.pictures(store).map(drop)
-            }
+            Self::StockPortraits => Landmarker::load(store).and(self.pictures(store)).map(drop),
+            Self::Portrait(path) => animate(path, store).map(drop),
         }
     }
 
-    /// Why a portrait will be shown still, if it will.
-    pub fn stillness(&self, store: &Store) -> Option<Error> {
+    /// What a portrait's artist may want to know, such as why it only sways.
+    pub fn note(&self, store: &Store) -> Option<String> {
         let Self::Portrait(path) = self else {
             return None;
         };
-        let rig = || {
-            let settings = RigSettings::default().with_corrections(Corrections::read_beside(path)?);
-            Rig::with_settings(&Landmarker::load(store)?, &picture(path)?, &settings)
-                .map_err(|refusal| settings.corrections.explain(refusal, path))
-        };
-        rig().err()
+        let face = animate(path, store).ok()?;
+        let notes = Vec::from_iter(face.fault.iter().map(Error::to_string).chain(face.notes));
+        (!notes.is_empty()).then(|| notes.join(". "))
     }
 
+    /// Those in which a face is looked for.
     pub fn pictures(&self, store: &Store) -> Result<Vec<Frame>, Error> {
         match self {
             Self::StockPortraits => (STOCK_PORTRAITS.iter())
                 .map(|id| stock_portrait(store, id))
                 .collect(),
-            Self::Portrait(path) => Ok(vec![picture(path)?]),
+            Self::Portrait(path) => {
+                let artwork = Artwork::read(path);
+                artwork
+                    .picture()
+                    .into_iter()
+                    .map(|it| decode_picture(it?))
+                    .collect()
+            }
             _ => Ok(Vec::new()),
         }
     }
@@ -151,7 +154,8 @@ impl Need {
     }
 }
 
-fn picture(path: &Path) -> Result<Frame, Error> {
-    let bytes = fs::read(path).map_err(ErrorKind::BadPortrait.about(path.display()))?;
-    decode_picture(&bytes).map_err(|error| error.about(path.display()))
+fn animate(path: &Path, store: &Store) -> Result<Animated, Error> {
+    Animated::new(&Artwork::read(path), DEFAULT_RESOLUTION, || {
+        Landmarker::load(store)
+    })
 }

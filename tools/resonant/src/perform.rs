@@ -8,12 +8,12 @@ use clap::Args;
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use resonant_authoring::replace_file;
 use resonant_emotion::TextAdapter;
-use resonant_face::{Corrections, FrameSource, Landmarker, Pose, Rig, RigSettings, stock_portrait};
+use resonant_face::{Animated, Artwork, Landmarker, Pose, RigSettings, stock_portrait};
 use resonant_mind::{EmotionAdapter, Frame};
 use resonant_remote::protocol::Blob;
 use resonant_store::Store;
 
-use crate::{harness, perceive::read_picture, print_json};
+use crate::{harness, print_json};
 
 #[derive(Args)]
 pub struct Weights {
@@ -33,7 +33,7 @@ impl Weights {
 
 #[derive(Args)]
 pub struct Still {
-    /// stock:P001 to stock:P010, or a picture's path
+    /// stock:P001 to stock:P010, a picture, or a folder of stills
     #[arg(long)]
     portrait: String,
     /// The emotion, in words
@@ -52,24 +52,19 @@ impl Still {
             self.out.display()
         );
         let store = Store::default();
-        let rig = match self.portrait.strip_prefix("stock:") {
-            Some(id) => {
-                let picture = stock_portrait(&store, id)?;
-                Rig::new(&Landmarker::load(&store)?, &picture)?
-            }
-            None => {
-                let path = Path::new(&self.portrait);
-                let (picture, corrections) = (read_picture(path)?, Corrections::read_beside(path)?);
-                Rig::with_settings(
-                    &Landmarker::load(&store)?,
-                    &picture,
-                    &RigSettings::default().with_corrections(corrections.clone()),
-                )
-                .map_err(|refusal| corrections.explain(refusal, path))?
-            }
+        let (settings, landmarker) = (RigSettings::default(), || Landmarker::load(&store));
+        let face = match self.portrait.strip_prefix("stock:") {
+            Some(id) => Animated::rig(&stock_portrait(&store, id)?, &settings, landmarker)?,
+            None => Animated::new(
+                &Artwork::read(self.portrait.as_ref()),
+                settings.resolution,
+                landmarker,
+            )?,
         };
+        face.fault.map_or(Ok(()), Err)?;
+        (face.notes.iter()).for_each(|note| eprintln!("warning: {note}"));
         let mut frame = Frame::default();
-        rig.draw(
+        face.source.draw(
             0.,
             &Pose::feeling(TextAdapter::load(&store)?.weights(&self.emotion)?),
             &mut frame,
@@ -94,7 +89,7 @@ pub struct Say {
     /// The emotion, in words
     #[arg(long, value_name = "TEXT", default_value = "")]
     emotion: String,
-    /// stock:P001 to stock:P010, or a picture's path
+    /// stock:P001 to stock:P010, a picture, or a folder of stills
     #[arg(long)]
     portrait: Option<String>,
     /// A voice's name

@@ -45,9 +45,9 @@ impl Imported {
             pictures: Vec::new(),
         };
         if let Err(error) = output.write(self) {
-            for path in output.documents.iter().chain(&output.pictures) {
+            for path in output.documents.iter().chain(output.pictures.iter().rev()) {
                 // The first failure is the one to report.
-                let _ = fs::remove_file(path);
+                let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
             }
             return Err(error);
         }
@@ -114,17 +114,31 @@ impl Output<'_> {
 
     /// An artist's corrections go with it.
     fn copy_picture(&mut self, original: &Path, title: &str) -> Result<String, Error> {
-        let extension = original.extension().unwrap_or_default().display();
-        let name = self.free_name(title, &format!(".{extension}"));
+        let extension = original.extension().map(|it| format!(".{}", it.display()));
+        let name = self.free_name(title, &extension.unwrap_or_default());
         let copy = self.folder.join(&name);
         let corrections = [original, &copy].map(|it| it.with_added_extension("face.json"));
         let corrections = Some(corrections).filter(|[from, _]| from.exists());
         for [from, to] in [[original.into(), copy]].into_iter().chain(corrections) {
-            let file = File::open(&from).map_err(ErrorKind::BadPortrait.about(from.display()))?;
-            create_file(&to, file)?;
-            self.pictures.push(to);
+            self.copy(&from, to, 2)?;
         }
         Ok(name)
+    }
+
+    /// A sprite face is a folder, and has no pictures more than `depth` folders down.
+    fn copy(&mut self, from: &Path, to: PathBuf, depth: u8) -> Result<(), Error> {
+        let unreadable = || ErrorKind::BadPortrait.about(from.display());
+        if !from.is_dir() {
+            create_file(&to, File::open(from).map_err(unreadable())?)?;
+            self.pictures.push(to);
+        } else if depth > 0 {
+            self.pictures.push(to.clone());
+            for entry in fs::read_dir(from).map_err(unreadable())? {
+                let name = entry.map_err(unreadable())?.file_name();
+                self.copy(&from.join(&name), to.join(name), depth - 1)?;
+            }
+        }
+        Ok(())
     }
 
     fn free_name(&mut self, title: &str, ending: &str) -> String {

@@ -17,11 +17,11 @@ use super::{
     pyramid::Pyramid,
     topology::{EYES, LOWER_LIP, UPPER_LIP},
 };
-use crate::CORRECTIONS_SUFFIX;
+use crate::Artwork;
 
 const VERSION: u32 = 1;
 
-/// Where an artist says the features of a portrait are, for when the automatic fit is wrong.
+/// What an artist says of a picture: where its features are, or that it is a sprite sheet.
 ///
 /// Any number of points improves a face that was found. A face that was not found, or was refused,
 /// needs at least the outer corners of both eyes and both corners of the mouth.
@@ -33,6 +33,36 @@ pub struct Corrections {
     pub version: u32,
     /// Places in the upright picture, in pixels from its top left corner.
     pub points: BTreeMap<FacePoint, [f32; 2]>,
+    /// How to animate it, if the guess is wrong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub style: Option<Style>,
+    /// The cells of a sprite sheet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<Sheet>,
+}
+
+/// A way to animate one picture.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Style {
+    /// A photograph or a realistic painting is warped.
+    Photo,
+    /// Anime or a cartoon gets lids and a mouth in its own line and colours.
+    Flat,
+    /// Anything else moves as a whole.
+    Still,
+}
+
+/// A picture that holds a face's stills and layers.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Sheet {
+    /// A cell's width and height in pixels.
+    pub cell: [u32; 2],
+    /// What each cell would be called as a file, in reading order. An empty name skips one.
+    pub names: Vec<String>,
 }
 
 /// A point that [`Corrections`] can place. Left and right are as seen in the picture.
@@ -90,6 +120,8 @@ impl Default for Corrections {
         Self {
             version: VERSION,
             points: BTreeMap::new(),
+            style: None,
+            sheet: None,
         }
     }
 }
@@ -97,9 +129,7 @@ impl Default for Corrections {
 impl Corrections {
     /// The file that holds the corrections to `picture`: `mara.png.face.json` for `mara.png`.
     pub fn path_beside(picture: &Path) -> PathBuf {
-        let mut path = picture.as_os_str().to_owned();
-        path.push(CORRECTIONS_SUFFIX);
-        path.into()
+        Artwork::corrections_of(picture)
     }
 
     /// Reads the file beside `picture`. Most pictures have none, and get no points.

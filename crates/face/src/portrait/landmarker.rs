@@ -84,6 +84,15 @@ impl Landmarker {
         Pyramid::new(frame).map_or(Ok(None), |picture| self.find_in(&picture))
     }
 
+    /// The fit that a bundle has kept, or else a fresh one.
+    pub(super) fn locate(
+        &self,
+        frame: &Frame,
+        picture: &Pyramid,
+    ) -> Result<Option<Landmarks>, Error> {
+        (self.kept(frame)).map_or_else(|| self.find_in(picture), |kept| Ok(Some(kept)))
+    }
+
     pub(super) fn find_in(&self, picture: &Pyramid) -> Result<Option<Landmarks>, Error> {
         for windows in detector::searches(picture.size()) {
             for crop in detector::detect(&self.detector, picture, &windows)? {

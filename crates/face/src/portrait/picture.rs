@@ -1,14 +1,12 @@
-//! Reading pictures, and showing one as it is.
+//! Reading pictures.
 
-use std::{fmt::Display, fs, io::Cursor};
+use std::{collections::HashSet, fmt::Display, fs, io::Cursor};
 
-use glam::{Affine2, Vec2};
 use image::{DynamicImage, ImageDecoder, ImageReader, metadata::Orientation};
 use resonant_mind::{Error, ErrorKind, Frame};
 use resonant_store::Store;
 
-use super::pyramid::Pyramid;
-use crate::{DEFAULT_RESOLUTION, FrameSource, Pose, STOCK_PORTRAITS};
+use crate::STOCK_PORTRAITS;
 
 /// The widest or tallest picture that [`decode_picture`] accepts, in pixels.
 pub const MAX_PICTURE_SIDE: u32 = 8192;
@@ -59,37 +57,20 @@ pub(super) fn bad_portrait(message: impl Display) -> Error {
     Error::new(ErrorKind::BadPortrait, message)
 }
 
-/// A picture that does not move, to show when it cannot be rigged.
-#[derive(Clone, Debug)]
-pub struct StillPicture(Frame);
-
-impl StillPicture {
-    /// The middle square of `picture`, at the default resolution.
-    pub fn new(picture: &Frame) -> Self {
-        Self::with_resolution(picture, DEFAULT_RESOLUTION)
-    }
-
-    /// The middle square of `picture`, `resolution` pixels a side, from 1 to 2048.
-    pub fn with_resolution(picture: &Frame, resolution: u32) -> Self {
-        let side = resolution.clamp(1, 2048);
-        let Some(picture) = Pyramid::new(picture) else {
-            let mut clear = Frame::default();
-            clear.canvas(side, side);
-            return Self(clear);
-        };
-        let size = picture.size();
-        let step = size.min_element() / side as f32;
-        // Heads are nearer the top of a tall picture.
-        let corner = (size - size.min_element()) * Vec2::new(0.5, 0.25) + step / 2. - 0.5;
-        let to_picture = Affine2::from_scale_angle_translation(Vec2::splat(step), 0., corner);
-        Self(picture.cut_frame(side, to_picture))
-    }
+pub(super) fn empty() -> Error {
+    bad_portrait("the picture is empty")
 }
 
-impl FrameSource for StillPicture {
-    fn draw(&self, _time: f64, _pose: &Pose, frame: &mut Frame) {
-        frame
-            .canvas(self.0.width(), self.0.height())
-            .copy_from_slice(self.0.pixels());
+pub(super) fn pixels(picture: &Frame) -> &[[u8; 4]] {
+    picture.pixels().as_chunks().0
+}
+
+/// Whether it is small, and has few colours.
+pub(super) fn is_pixel_art(picture: &Frame) -> bool {
+    let visible = || pixels(picture).iter().filter(|it| it[3] > 0);
+    match picture.width().max(picture.height()) {
+        1..=64 => true,
+        65..=256 => HashSet::<_>::from_iter(visible()).len() <= 128,
+        _ => false,
     }
 }

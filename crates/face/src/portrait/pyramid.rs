@@ -82,6 +82,21 @@ impl<'a> Pyramid<'a> {
         frame
     }
 
+    /// The upright square of `span` pixels whose top left is `corner`. It is clear outside the picture.
+    pub fn cut_square(&self, side: u32, corner: Vec2, span: f32) -> Frame {
+        let step = span / side as f32;
+        let to_picture =
+            Affine2::from_scale_angle_translation(Vec2::splat(step), 0., corner + step / 2. - 0.5);
+        let mut pixels = self.cut_frame(side, to_picture).into_pixels();
+        for (index, pixel) in (0..).zip(pixels.as_chunks_mut::<4>().0) {
+            let at = Vec2::new((index % side) as f32, (index / side) as f32);
+            if !self.contains(to_picture.transform_point2(at)) {
+                *pixel = [0; 4];
+            }
+        }
+        Frame::from_rgba(side, side, pixels).unwrap_or_default()
+    }
+
     /// The smallest level that has `detail` texels for each pixel of the cut.
     fn level(&self, to_picture: Affine2, detail: f32) -> (&Frame, Affine2) {
         let halvings = (to_picture.x_axis.length() / detail).log2() as usize;
@@ -93,7 +108,7 @@ impl<'a> Pyramid<'a> {
 }
 
 /// A premultiplied colour as the bytes of a [`Frame`].
-fn straight_bytes(colour: Vec4) -> [u8; 4] {
+pub(super) fn straight_bytes(colour: Vec4) -> [u8; 4] {
     let straight = (colour.truncate() / colour.w.max(1e-6)).extend(colour.w);
     (straight * 255. + 0.5).to_array().map(|value| value as u8)
 }
@@ -120,12 +135,27 @@ fn texel(picture: &Frame, x: i32, y: i32) -> Vec4 {
 }
 
 #[inline]
-fn bilinear(picture: &Frame, at: Vec2) -> Vec4 {
+pub(super) fn bilinear(picture: &Frame, at: Vec2) -> Vec4 {
     let at = at.clamp(Vec2::ZERO, Vec2::splat(1e8));
     let (x, y) = (at.x as i32, at.y as i32);
     let across = at.x - x as f32;
     let row = |y| mix(texel(picture, x, y), texel(picture, x + 1, y), across);
     mix(row(y), row(y + 1), at.y - y as f32)
+}
+
+/// [`bilinear`] as bytes. It is quick where the picture is one colour, as most of a drawing is.
+#[inline]
+pub(super) fn bytes_near(picture: &Frame, at: Vec2) -> [u8; 4] {
+    let (x, y) = (at.x as i32, at.y as i32);
+    let first = bytes_at(picture, x, y);
+    let others = [(x + 1, y), (x, y + 1), (x + 1, y + 1)];
+    match others
+        .iter()
+        .all(|&(x, y)| bytes_at(picture, x, y) == first)
+    {
+        true => first,
+        false => straight_bytes(bilinear(picture, at)),
+    }
 }
 
 /// The mean of four bilinear taps, in whole numbers and two channels at a time. `None` at the border, or

@@ -5,7 +5,7 @@
 
 mod blend;
 mod eye;
-mod fit;
+pub(super) mod fit;
 mod frown;
 mod layer;
 mod lid;
@@ -31,7 +31,7 @@ use self::{
     skin::Skin,
     survey::Survey,
 };
-use super::{Corrections, Landmarker, picture::bad_portrait, pyramid::Pyramid};
+use super::{Corrections, Landmarker, Landmarks, picture::empty, pyramid::Pyramid};
 use crate::{DEFAULT_RESOLUTION, FrameSource, Pose};
 
 /// How to rig a portrait.
@@ -67,6 +67,15 @@ impl RigSettings {
             corrections,
             ..self
         }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let side = self.resolution;
+        if !(64..=2048).contains(&side) {
+            let message = format!("a face's resolution runs from 64 to 2048, and {side} does not");
+            return Err(Error::new(ErrorKind::BadInput, message));
+        }
+        Ok(())
     }
 }
 
@@ -108,19 +117,18 @@ impl Rig {
         picture: &Frame,
         settings: &RigSettings,
     ) -> Result<Self, Error> {
-        let side = settings.resolution;
-        if !(64..=2048).contains(&side) {
-            let message = format!("a face's resolution runs from 64 to 2048, and {side} does not");
-            return Err(Error::new(ErrorKind::BadInput, message));
-        }
-        let empty = || bad_portrait("the picture is empty");
-        let kept = landmarker.kept(picture);
-        let picture = Pyramid::new(picture).ok_or_else(empty)?;
-        let found = match kept {
-            Some(kept) => Some(kept),
-            None => landmarker.find_in(&picture)?,
-        };
-        let landmarks = fit::landmarks(found, &picture, &settings.corrections)?;
+        settings.check()?;
+        let pyramid = Pyramid::new(picture).ok_or_else(empty)?;
+        let found = landmarker.locate(picture, &pyramid)?;
+        let landmarks = fit::landmarks(found, &pyramid, &settings.corrections)?;
+        Self::around(landmarks, &pyramid, settings.resolution)
+    }
+
+    pub(super) fn around(
+        landmarks: Landmarks,
+        picture: &Pyramid,
+        side: u32,
+    ) -> Result<Self, Error> {
         let to_picture = fit::framing(&landmarks, picture.size(), side);
         let still = picture.cut_frame(side, to_picture);
 

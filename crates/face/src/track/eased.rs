@@ -47,6 +47,12 @@ impl<const N: usize> Eased<N> {
         })
     }
 
+    /// The end of the latest change that is under way.
+    pub fn heading(&self, time: f64) -> Option<[f32; N]> {
+        let pending = self.changes[self.finished(time)..].iter();
+        Some(pending.take_while(|change| change.at < time).last()?.to)
+    }
+
     pub fn forget_before(&mut self, time: f64) {
         if let Some(last) = self.finished(time).checked_sub(1) {
             self.first = self.changes[last].to;

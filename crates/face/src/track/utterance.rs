@@ -69,9 +69,11 @@ impl Utterance {
             smoothstep(0., rise, now) * smoothstep(hold + fall, hold, now - self.length)
         };
         let presence = window(0.05, 0., 0.12);
-        for (sum, weight) in pose.visemes.iter_mut().zip(self.lips(now)).skip(1) {
+        let lips = self.lips(now);
+        for (sum, weight) in pose.visemes.iter_mut().zip(lips).skip(1) {
             *sum += weight * presence;
         }
+        pose.sound = self.sound(now, &lips).or(pose.sound).or(Some(Viseme::Sil));
         pose.loudness += self.loudness.emphasis(now) * presence;
         pose.speaking = mix(pose.speaking, 1., window(0.2, 0.3, 0.6));
 
@@ -87,6 +89,16 @@ impl Utterance {
                 pose.brows += swell * 0.6 * noise.unit(3).powi(2);
             }
         }
+    }
+
+    /// Of the sounds within most of a frame, the one that shapes the `lips` most.
+    fn sound(&self, now: f32, lips: &[f32; 15]) -> Option<Viseme> {
+        const NEAR: f32 = 0.03;
+        let later = &self.sounds[self.sounds.partition_point(|it| it.end < now - NEAR)..];
+        let near = later
+            .iter()
+            .take_while(|it| it.start < now + NEAR && now < self.length);
+        (near.map(|it| it.viseme)).max_by(|&a, &b| lips[a as usize].total_cmp(&lips[b as usize]))
     }
 
     /// Coarticulation after Cohen and Massaro: nearby sounds compete for the mouth by dominance.

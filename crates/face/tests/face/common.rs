@@ -1,10 +1,11 @@
-use std::sync::LazyLock;
+use std::{path::Path, sync::LazyLock};
 
 use image::RgbaImage;
 use resonant_face::{
-    FrameSource, Landmarker, Pose, Rig, RigSettings, StillPicture, stock_portrait,
+    Animated, Artwork, FrameSource, Landmarker, Pose, Rig, RigSettings, StillPicture,
+    stock_portrait,
 };
-use resonant_mind::Frame;
+use resonant_mind::{Error, Frame};
 use resonant_store::Store;
 
 pub static LANDMARKER: LazyLock<Landmarker> =
@@ -18,11 +19,17 @@ pub fn stock(id: &str) -> Frame {
     draw(&StillPicture::new(&picture), &Pose::default())
 }
 
+pub const FACES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/faces");
+
+pub fn animate(path: impl AsRef<Path>) -> Result<Animated, Error> {
+    Animated::new(&Artwork::read(path.as_ref()), 256, || Ok(&*LANDMARKER))
+}
+
 pub fn small() -> RigSettings {
     RigSettings::default().with_resolution(256)
 }
 
-pub fn draw(source: &impl FrameSource, pose: &Pose) -> Frame {
+pub fn draw(source: &(impl FrameSource + ?Sized), pose: &Pose) -> Frame {
     let mut frame = Frame::default();
     source.draw(0., pose, &mut frame);
     frame

@@ -2,6 +2,8 @@
 
 mod common;
 mod drawing;
+mod flat;
 mod portraits;
 mod speech;
+mod sprites;
 mod track;

@@ -45,7 +45,7 @@ pub struct Persona {
     /// Their Big Five traits.
     #[serde(default, deserialize_with = "nullable")]
     pub traits: BigFive,
-    /// `stock:<id>`, or a picture's path relative to the persona's file.
+    /// `stock:<id>`, or the path of a picture or a folder of stills, relative to the persona's file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub portrait: Option<String>,
     /// A voice's name. With none, they get one that nobody else is using.

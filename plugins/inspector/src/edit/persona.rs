@@ -17,6 +17,7 @@ use crate::widgets::{capitalised, fraction, section};
 /// What the form cannot do by itself.
 pub(super) enum Request {
     Portrait,
+    Mark,
     Hear,
     Generate,
 }
@@ -31,8 +32,13 @@ pub(super) fn show(ui: &mut Ui, persona: &mut Persona, voices: &[String]) -> Opt
     ui.columns_const(|[left, right]| {
         let stock = STOCK_PORTRAITS.map(|id| format!("stock:{id}"));
         let browse = choice(left, "Portrait", &mut persona.portrait, &stock, "Picture…");
-        if (browse.on_hover_text("Or drop a picture on the window")).clicked() {
+        if (browse.on_hover_text("Or drop a picture, or a folder of stills, on the window"))
+            .clicked()
+        {
             request = Some(Request::Portrait);
+        }
+        if persona.portrait_path().is_some() && left.button("Mark the face…").clicked() {
+            request = Some(Request::Mark);
         }
         if choice(right, "Voice", &mut persona.voice, voices, "Hear").clicked() {
             request = Some(Request::Hear);

@@ -5,7 +5,7 @@ use std::collections::{HashMap, hash_map::Entry};
 use bevy::prelude::*;
 use bevy_egui::{
     EguiTextureHandle, EguiUserTextures,
-    egui::{self, Sense, Spinner, TextureId, Ui, Vec2},
+    egui::{self, Align2, Sense, Spinner, TextureId, Ui, Vec2},
 };
 use bevy_resonant_minds::prelude::*;
 
@@ -30,9 +30,13 @@ impl Faces {
             for agent in heads {
                 let (place, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
                 match self.texture(agent, world) {
-                    Some(texture) => (egui::Image::new((texture, place.size())))
-                        .corner_radius(6)
-                        .paint_at(ui, place),
+                    Some((texture, size)) => {
+                        let size = size * side / size.max_elem();
+                        (egui::Image::new((texture, size)).corner_radius(6)).paint_at(
+                            ui,
+                            Align2::CENTER_BOTTOM.align_size_within_rect(size, place),
+                        );
+                    }
                     None => Spinner::new().paint_at(ui, place.shrink(side * 0.42)),
                 }
             }
@@ -46,7 +50,7 @@ impl Faces {
         }
     }
 
-    fn texture(&mut self, agent: Entity, world: &mut World) -> Option<TextureId> {
+    fn texture(&mut self, agent: Entity, world: &mut World) -> Option<(TextureId, Vec2)> {
         let (image, texture) = match self.0.entry(agent) {
             Entry::Occupied(lent) => *lent.get(),
             Entry::Vacant(place) => {
@@ -58,6 +62,10 @@ impl Faces {
                 ))
             }
         };
-        (world.get_resource::<Assets<Image>>()?.contains(image)).then_some(texture)
+        let size = world
+            .get_resource::<Assets<Image>>()?
+            .get(image)?
+            .size_f32();
+        Some((texture, size.to_array().into()))
     }
 }

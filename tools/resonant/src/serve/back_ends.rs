@@ -4,7 +4,7 @@ use std::{
 };
 
 use resonant_emotion::TextAdapter;
-use resonant_face::{Activity, FrameSource, Landmarker, PoseTrack, Rig, RigSettings};
+use resonant_face::{Activity, Animated, FrameSource, Landmarker, PoseTrack, RigSettings};
 use resonant_mind::{BigFive, Error, ErrorKind, Frame, Line, Media, Senses, SpeechRequest, Voice};
 use resonant_remote::protocol::{Blob, Film, Filmed, Perceive, Perceived, Speak, Spoken};
 use resonant_senses::EmbeddedSenses;
@@ -22,7 +22,7 @@ pub struct BackEnds {
     voices: EmbeddedVoices,
     senses: EmbeddedSenses,
     landmarker: Landmarker,
-    rigs: Mutex<VecDeque<(Blob, Arc<Rig>)>>,
+    rigs: Mutex<VecDeque<(Blob, Arc<dyn FrameSource>)>>,
     fps: f32,
 }
 
@@ -123,7 +123,7 @@ impl BackEnds {
         Ok(Perceived::new(seen, known))
     }
 
-    fn rig(&self, portrait: Blob) -> Result<Arc<Rig>, Error> {
+    fn rig(&self, portrait: Blob) -> Result<Arc<dyn FrameSource>, Error> {
         let rigs = || self.rigs.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, rig)) = rigs().iter().find(|(known, _)| *known == portrait) {
             return Ok(rig.clone());
@@ -131,7 +131,7 @@ impl BackEnds {
         let picture = portrait.frame().map_err(bad)?;
         let settings =
             RigSettings::default().with_resolution(picture.width().min(picture.height()));
-        let rig = Arc::new(Rig::with_settings(&self.landmarker, &picture, &settings)?);
+        let rig = Animated::rig(&picture, &settings, || Ok(&self.landmarker))?.source;
         let mut rigs = rigs();
         rigs.truncate(RIGS_KEPT - 1);
         rigs.push_front((portrait, rig.clone()));

@@ -179,6 +179,23 @@ fn the_author_hears_of_a_limit_that_does_not_hold_and_of_a_retired_prompt() {
 }
 
 #[test]
+fn a_folder_of_stills_is_a_portrait() {
+    let (desk, folder) = (Desk::new(), format!("{ASSETS}/faces/osric"));
+    (desk.run(
+        &format!("face|--portrait|{folder}|--emotion|furious|--out|a.png"),
+        "",
+    ))
+    .unwrap();
+    let read = |path: &Path| image::open(path).unwrap().into_rgba8();
+    assert!(read(desk.path("a.png").as_ref()) == read(format!("{folder}/angry.png").as_ref()));
+    (desk.run(
+        &format!("say|--text|No.|--portrait|{folder}|--out|a.mp4"),
+        "",
+    ))
+    .unwrap();
+}
+
+#[test]
 fn what_say_and_face_make_is_read_back_by_perceive() {
     let desk = Desk::new();
     desk.run(

@@ -25,7 +25,7 @@ const FRAME: f32 = 1.85;
 const TIGHTEST_FRAME: f32 = 1.2;
 
 /// The face's landmarks after any corrections, or why it cannot be rigged.
-pub(super) fn landmarks(
+pub(in crate::portrait) fn landmarks(
     found: Option<Landmarks>,
     picture: &Pyramid,
     corrections: &Corrections,
