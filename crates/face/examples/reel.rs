@@ -1,11 +1,16 @@
-//! Draws four stock people who speak in turn while their feelings change, as numbered frames.
+//! Draws a face of each style. They speak in turn while their feelings change, as numbered frames.
 //!
 //! `reel FOLDER` makes the frames of the animation in the docs.
 
-use std::{env, error::Error, fs};
+use std::{env, error::Error, fs, path::Path};
 
-use image::{RgbaImage, imageops};
-use resonant_face::{Activity, FrameSource, Landmarker, PoseTrack, Rig, stock_portrait};
+use image::{
+    Rgba, RgbaImage,
+    imageops::{self, FilterType},
+};
+use resonant_face::{
+    Activity, Animated, Artwork, Landmarker, PoseTrack, RigSettings, stock_portrait,
+};
 use resonant_mind::{
     BigFive,
     Emotion::{self, *},
@@ -14,6 +19,8 @@ use resonant_mind::{
 use resonant_store::Store;
 use resonant_voice::EmbeddedVoices;
 
+const FACES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/faces");
+const SIDE: u32 = 256;
 const FRAMES_A_SECOND: f64 = 25.;
 /// Who speaks, in which voice, what, and how they feel in each half of the line.
 const CAST: [(&str, &str, &str, [Emotion; 2]); 4] = [
@@ -24,20 +31,20 @@ const CAST: [(&str, &str, &str, [Emotion; 2]); 4] = [
         [Happiness, Contempt],
     ),
     (
-        "P005",
-        "john",
+        "fenn.png",
+        "norman",
         "My boat? Who moved my boat?",
         [Surprise, Anger],
     ),
     (
-        "P006",
+        "mara.png",
         "cori",
         "Please, I never meant for it to sink.",
         [Fear, Sadness],
     ),
     (
-        "P007",
-        "norman",
+        "wolf.png",
+        "john",
         "What a foul smell. I love it!",
         [Disgust, Happiness],
     ),
@@ -64,23 +71,35 @@ fn main() -> Result<(), Box<dyn Error>> {
         track.feel(start + seconds / 2., second.into());
         track.act(start + seconds, Activity::Listening);
         track.feel(start + seconds + 0.8, Neutral.into());
-        faces.push((
-            Rig::new(&landmarker, &stock_portrait(&store, person)?)?,
-            track,
-        ));
+        let (path, settings) = (
+            Path::new(FACES).join(person),
+            RigSettings::default().with_resolution(SIDE),
+        );
+        let face = match path.exists() {
+            true => Animated::new(&Artwork::read(&path), SIDE, || Ok(&landmarker))?,
+            false => Animated::rig(&stock_portrait(&store, person)?, &settings, || {
+                Ok(&landmarker)
+            })?,
+        };
+        faces.push((face.source, track));
         start += seconds;
     }
 
-    let side = faces[0].0.resolution();
     for number in 0..((start + 1.3) * FRAMES_A_SECOND) as u32 {
         let time = f64::from(number) / FRAMES_A_SECOND;
-        let mut row = RgbaImage::new(side * CAST.len() as u32, side);
+        let mut row =
+            RgbaImage::from_pixel(SIDE * CAST.len() as u32, SIDE, Rgba([58, 50, 66, 255]));
         for (column, (rig, track)) in (0..).zip(&faces) {
             let mut frame = Frame::default();
             rig.draw(time, &track.pose(time), &mut frame);
-            let face =
-                RgbaImage::from_raw(side, side, frame.into_pixels()).ok_or("a short frame")?;
-            imageops::replace(&mut row, &face, i64::from(column * side), 0);
+            let face = RgbaImage::from_raw(frame.width(), frame.height(), frame.into_pixels());
+            let face = imageops::resize(
+                &face.ok_or("a short frame")?,
+                SIDE,
+                SIDE,
+                FilterType::Nearest,
+            );
+            imageops::overlay(&mut row, &face, i64::from(column * SIDE), 0);
         }
         row.save(format!("{folder}/{number:03}.png"))?;
     }

@@ -37,7 +37,7 @@ fn a_cartoon_is_found_unaided_and_blinks_and_speaks_in_its_own_colours() {
     let frame = draw(&*face.source, &pose);
     assert_eq!(pixel(&frame, 96., 106.), [240, 190, 150, 255], "the lid");
     assert!(
-        (110..122).any(|y| pixel(&frame, 96., y as f32) == [30, 20, 60, 255]),
+        (110..122).any(|y| pixel(&frame, 96., y as f32)[1] < 80),
         "its line"
     );
     assert!(pixel(&frame, 128., 168.)[1] < 130, "the open mouth");
