@@ -197,3 +197,23 @@ fn no_run_of_moves_passes_a_limit_or_the_stock_or_closes_without_a_yes() {
     }
     assert!(closed > 5, "{closed}");
 }
+
+#[test]
+fn a_ware_goes_by_any_word_of_its_own_and_a_near_miss_gets_it_offered() {
+    let mut shop = Shop::new();
+    *shop.wares() = Wares::from([Ware::new("mountain bike", 140), Ware::new("fuel cell", 45)]);
+    let bike = shop.hear("And the bicycle?", "move=ask_price item=bike");
+    assert_eq!(directed(&bike), (Quote, Some(140.)));
+    let cell = shop.hear("A power cell for 45.", "move=offer price=45 item=other");
+    assert_eq!(directed(&cell), (Confirm, Some(45.)));
+}
+
+#[test]
+fn a_line_that_asks_for_a_yes_ends_with_its_question() {
+    let mut shop = Shop::new();
+    shop.hear("The lantern?", "move=ask_price item=lantern");
+    (shop.model).queue([("glad", "So, 12 for it? You have a deal.")]);
+    let asked = shop.hear("Hand me the lantern.", "move=request item=lantern");
+    assert_eq!(directed(&asked), (Confirm, Some(12.)));
+    assert_eq!(asked.text, "So, 12 for it?");
+}

@@ -78,6 +78,7 @@ impl Editor {
     /// The candidate that a draft's values make, unless they hold no speech.
     pub fn candidate(&self, values: &[String]) -> Option<Candidate> {
         let text = text::spoken_part(values.get(1)?, &self.plan.view.names(), self.longest);
+        let text = self.left_open(text);
         Some(Candidate {
             emotion: values[0].trim().to_lowercase(),
             vetoed: self.is_plainly_wrong(&text),
@@ -105,7 +106,7 @@ impl Editor {
         } else {
             text::settled_part
         };
-        Some(part(raw, &self.plan.view.names(), self.longest))
+        Some(self.left_open(part(raw, &self.plan.view.names(), self.longest)))
             .filter(is_more)
             .filter(is_safe)
     }
@@ -133,6 +134,15 @@ impl Editor {
 
     fn direction(&self) -> Option<&Direction> {
         self.plan.line().direction.as_ref()
+    }
+
+    /// One who asks for a yes must not go on as if it had been given.
+    fn left_open(&self, mut line: String) -> String {
+        let asks = (self.direction()).is_some_and(|it| it.kind == DirectionKind::Confirm);
+        if let Some(mark) = line.rfind('?').filter(|_| asks) {
+            line.truncate(mark + 1);
+        }
+        line
     }
 
     /// Whether it lacks a directed number, or reads the prompt aloud.

@@ -59,14 +59,8 @@ impl Reasoner {
         let Some((_, heard)) = view.history.unanswered().filter(|_| !is_given) else {
             return Ok(view.given_order(reading));
         };
-        let mut items = Vec::from(NO_WARE.map(|(option, named)| (option.to_owned(), named)));
-        let topics = text::topics(&heard.speech);
-        for name in distinct(view.wares.iter().map(|it| &it.name)) {
-            // A model that is lost takes the first option.
-            let is_spelt_out = !text::topics(name).is_disjoint(&topics);
-            let at = if is_spelt_out { 0 } else { items.len() };
-            items.insert(at, (option_for(name), Named::Ware(name.clone())));
-        }
+        let names = distinct(view.wares.iter().map(|it| it.name.as_str()));
+        let items = options(&names, &heard.speech);
         let numbers = self.numbers_in(&heard.speech)?;
         let mut counts = distinct(numbers.iter().copied().chain([1., 2.]));
         counts.retain(|it| it.fract() == 0. && (1.0..=MOST_PIECES).contains(it));
@@ -99,8 +93,14 @@ impl Reasoner {
         }
         let in_hand = view.shop().and_then(|it| it.in_hand());
         let in_hand = in_hand.map(|it| it.0.name.as_str());
-        let items = Vec::from_iter(items.into_iter().map(|it| it.1).zip(item.iter().copied()));
-        let (named, support) = named(items, &heard.speech, in_hand, reading.kind);
+        let odds_of = |named: &Named| -> f32 {
+            let own = items.iter().zip(item).filter(|it| it.0.1 == *named);
+            own.map(|it| it.1).sum()
+        };
+        let items = distinct(items.iter().map(|it| &it.1)).into_iter();
+        let items = Vec::from_iter(items.map(|it| (it.clone(), odds_of(it))));
+        let answers = matches!(reading.kind, Move::Offer | Move::Accept | Move::Stall);
+        let (named, support) = named(items, &heard.speech, in_hand, answers);
         // A question has just said which ware, so asking again would settle nothing.
         let last = view.shop().and_then(|it| it.directions().next());
         let has_asked = last.is_some_and(|it| it.kind == DirectionKind::Confirm);
@@ -112,14 +112,45 @@ impl Reasoner {
         // One who is lost says "buys", and nobody asks to buy what a shop only wants.
         let may_buy = !matches!(&named, Named::Ware(it) if is_bought(it) && !is_sold(it));
         let sells = side.iter().position(|&it| it >= CLEARLY).map(|it| it == 1);
+        // Nobody changes sides in the middle of a haggle.
+        let is_haggling = answers && matches!(&named, Named::Ware(it) if Some(&**it) == in_hand);
         Ok(Order {
             named,
             quantity: count.map(|it| it as u32),
-            sells: sells.filter(|&sells| sells || may_buy),
+            sells: sells.filter(|&sells| !is_haggling && (sells || may_buy)),
             is_each: likeliest(per) == 1,
             is_given: false,
         })
     }
+}
+
+/// What the model may answer, and what each answer stands for. Asked about a "mountain bike", it
+/// says "bike", so a ware also goes by each word that no other has.
+fn options(names: &[&str], line: &str) -> Vec<(String, Named)> {
+    let mut options = Vec::from(NO_WARE.map(|(option, named)| (option.to_owned(), named)));
+    for &name in names {
+        let is_own = |word: &&str| {
+            let mut others = names.iter().filter(|&&it| it != name);
+            !text::topics(word).is_empty() && !others.any(|it| text::has_phrase(it, word))
+        };
+        // A model that is lost takes the first option.
+        let is_mentioned = shares_a_word(name, line);
+        let at = if is_mentioned { 0 } else { options.len() };
+        let spellings = distinct(
+            [name.trim()]
+                .into_iter()
+                .chain(name.split_whitespace().filter(is_own)),
+        );
+        let spellings = spellings
+            .into_iter()
+            .map(|it| (option_for(it), Named::Ware(name.into())));
+        options.splice(at..at, spellings);
+    }
+    options
+}
+
+fn shares_a_word(name: &str, line: &str) -> bool {
+    !text::topics(name).is_disjoint(&text::topics(line))
 }
 
 /// The likeliest of `items`. It comes with its share of the odds.
@@ -127,7 +158,7 @@ fn named(
     mut items: Vec<(Named, f32)>,
     line: &str,
     in_hand: Option<&str>,
-    made: Move,
+    answers: bool,
 ) -> (Named, f32) {
     let is_ware = |it: &Named| matches!(it, Named::Ware(_));
     for (named, odds) in &mut items {
@@ -147,10 +178,15 @@ fn named(
         items.retain(|it| is_ware(&it.0));
     }
     let best = likeliest(&Vec::from_iter(items.iter().map(|it| it.1)));
-    let (mut named, odds) = items.swap_remove(best);
+    let (mut named, mut odds) = items.swap_remove(best);
+
+    // Sooner than turn away one who wants power cells, a shop offers its fuel cells.
+    items.retain(|it| matches!(&it.0, Named::Ware(name) if shares_a_word(name, line)));
+    if let (Named::Other, [nearest]) = (&named, &items[..]) {
+        (named, odds) = nearest.clone();
+    }
 
     // An answer to a price is about that ware, unless it clearly says otherwise.
-    let answers = matches!(made, Move::Offer | Move::Accept | Move::Stall);
     if in_hand.is_some() && answers && !stays(&named) && odds < CLEARLY * total {
         named = Named::Nothing;
     }
