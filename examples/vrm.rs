@@ -35,7 +35,7 @@ fn main() -> AppExit {
             ResonantMindsPlugins,
         ))
         .add_systems(Startup, setup)
-        .add_systems(Update, follow_head)
+        .add_systems(Update, (follow_head, lower_arms))
         .run()
 }
 
@@ -74,4 +74,16 @@ fn follow_head(
 ) -> Result {
     camera.translation = places.get(head.0)?.translation() + Vec3::new(0., 0.06, 0.5);
     Ok(())
+}
+
+/// With no animation, a model stands with its arms out.
+fn lower_arms(
+    arms: Single<(&LeftUpperArmBoneEntity, &RightUpperArmBoneEntity)>,
+    mut bones: Query<(&mut Transform, &RestTransform)>,
+) {
+    for (arm, angle) in [(arms.0.0, -1.2), (arms.1.0, 1.2)] {
+        if let Ok((mut bone, rest)) = bones.get_mut(arm) {
+            bone.rotation = Quat::from_rotation_z(angle) * rest.rotation;
+        }
+    }
 }

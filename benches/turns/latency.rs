@@ -41,7 +41,11 @@ impl Helper {
     }
 }
 
-pub fn run(ways: &[Thinking]) -> Result {
+pub fn run(mut ways: Vec<Thinking>) -> Result {
+    // The others are measured against it.
+    if !ways.contains(&Thinking::Plain) {
+        ways.push(Thinking::Plain);
+    }
     let names = Vec::from_iter(ways.iter().map(|it| format!("{it:?}").to_lowercase()));
     let contenders = names.iter().map(|name| Helper::start(&["contender", name]));
     let mut contenders = contenders.collect::<Result<Vec<_>>>()?;

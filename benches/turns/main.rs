@@ -39,7 +39,7 @@ fn main() -> Result {
         ways = vec![Paper, Deliberate, Quick, Plain];
     }
     match measurement {
-        "latency" => latency::run(&ways),
+        "latency" => latency::run(ways),
         "silence" => ways.into_iter().try_for_each(silence::run),
         "suggestions" => ways.into_iter().try_for_each(suggestions::run),
         "growth" => ways.into_iter().try_for_each(endurance::growth),

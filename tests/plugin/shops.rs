@@ -217,3 +217,13 @@ fn a_line_that_asks_for_a_yes_ends_with_its_question() {
     assert_eq!(directed(&asked), (Confirm, Some(12.)));
     assert_eq!(asked.text, "So, 12 for it?");
 }
+
+#[test]
+fn a_count_for_the_ware_in_hand_needs_only_a_yes() {
+    let mut shop = Shop::new();
+    shop.hear("The torch?", "move=ask_price item=torch");
+    let asked = shop.hear("Give me 4.", "move=offer price=4 quantity=4");
+    assert_eq!(directed(&asked), (Confirm, Some(12.)));
+    shop.yes();
+    assert_eq!(shop.deals(), [("torch", 4, 12.)]);
+}

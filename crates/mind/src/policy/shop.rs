@@ -4,7 +4,7 @@ use super::{Haggle, Limit, Temper, trade::rounded};
 use crate::{Direction, DirectionKind, Lot, MemberId, Move, Reading, Recollection, Ware};
 
 /// Low enough for the agent to ask before it closes.
-const UNSURE: f32 = 0.5;
+const UNSURE: f32 = 0.4;
 /// How far along its wares a shop starts, each time that it is asked what it has.
 const PAGE: usize = 3;
 
@@ -135,6 +135,10 @@ impl<'a> Shop<'a> {
             _ if quantity < asked || is_absurd => taken = AskPrice.into(),
             Tell if has_dealt && held.is_none() && order.quantity.is_none() => return (None, None),
             Leave | Threaten | Pry | Recall | Close => {}
+            // "Make that three" is an order, and needs only a yes.
+            Accept | Request if is_new && held.is_some() && taken.price.is_none() => {
+                (taken.kind, taken.certainty) = (Accept, UNSURE);
+            }
             _ if is_new && taken.price.is_none() => taken.kind = AskPrice,
             Request if order.named != Named::Nothing => {
                 (taken.kind, taken.certainty) = (Accept, UNSURE);

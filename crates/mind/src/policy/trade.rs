@@ -16,6 +16,8 @@ const HARD: f64 = 0.35;
 const ROUNDS_FOR_THE_EAGER: usize = 2;
 /// A yes must be this certain when the talk has moved on since the price was named.
 const SURE_LATER: f32 = 0.97;
+/// One who has been asked whether they mean it has shown willing twice, so this will do.
+const SURE_WHEN_ASKED: f32 = 0.5;
 /// An offer this many times better than the agent's own price may well have been misread.
 const TOO_GOOD: f64 = 2.;
 /// Older lines belong to another haggle.
@@ -96,10 +98,10 @@ impl Haggle {
                             let price = haggle.rescaled(it);
                             haggle.named.extend(price.filter(|&it| limit.allows(it)));
                             haggle.last_named_at = Some(index);
-                            haggle.bar = if index >= earlier && it.lot == lot {
-                                Reading::SURE
-                            } else {
-                                f32::MAX
+                            haggle.bar = match it.kind {
+                                _ if index < earlier || it.lot != lot => f32::MAX,
+                                DirectionKind::Confirm => SURE_WHEN_ASKED,
+                                _ => Reading::SURE,
                             };
                         }
                         // A bare yes may be to that other number.
@@ -213,7 +215,8 @@ impl Haggle {
         let is_clear = match reading.price {
             None => reading.certainty >= self.bar,
             Some(_) if reading.kind == Move::Accept && table.is_some_and(|it| it != offer) => false,
-            Some(_) => reading.certainty >= Reading::SURE && (!is_too_good || table == Some(offer)),
+            Some(_) if table == Some(offer) => reading.certainty >= self.bar.min(Reading::SURE),
+            Some(_) => reading.certainty >= Reading::SURE && !is_too_good,
         };
         Some(match () {
             _ if !is_worth_taking || is_too_good && reading.certainty < Reading::SURE => name_own,

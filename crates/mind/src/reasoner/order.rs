@@ -76,6 +76,7 @@ impl Reasoner {
         let odds = self.weigh_alone(place, &context, questions).await?;
         let (item, quantity, side, per) = (&odds[0], &odds[1], &odds[2], &odds[3]);
 
+        let answers = matches!(reading.kind, Move::Offer | Move::Accept | Move::Stall);
         let counted: f32 = quantity[1..].iter().sum();
         let count = counts[likeliest(&quantity[1..])];
         let bar = if numbers.contains(&count) {
@@ -87,8 +88,8 @@ impl Reasoner {
         if count.is_some() && count == reading.price {
             match numbers.iter().find(|&&it| Some(it) != count) {
                 Some(&other) => reading.price = Some(other),
-                None if counted < CLEARLY => count = None,
-                None => (reading.kind, reading.price) = (Move::AskPrice, None),
+                None if counted < CLEARLY.min(reading.certainty) => count = None,
+                None => (reading.kind, reading.price) = (Move::Request, None),
             }
         }
         let in_hand = view.shop().and_then(|it| it.in_hand());
@@ -99,7 +100,6 @@ impl Reasoner {
         };
         let items = distinct(items.iter().map(|it| &it.1)).into_iter();
         let items = Vec::from_iter(items.map(|it| (it.clone(), odds_of(it))));
-        let answers = matches!(reading.kind, Move::Offer | Move::Accept | Move::Stall);
         let (named, support) = named(items, &heard.speech, in_hand, answers);
         // A question has just said which ware, so asking again would settle nothing.
         let last = view.shop().and_then(|it| it.directions().next());

@@ -131,10 +131,12 @@ impl Reasoner {
     /// With those in the words that its language's file adds.
     pub(super) fn numbers_in(&self, line: &str) -> Result<Vec<f64>, Error> {
         let table = (self.prompts.render("language.numbers", &context! {})?).to_string();
-        let added = table.lines().filter_map(|row| {
-            let (word, digits) = row.trim().rsplit_once(' ')?;
-            digits.parse().ok().filter(|_| text::has_phrase(line, word))
-        });
+        let rows = table.lines().filter_map(|row| row.trim().rsplit_once(' '));
+        let found = Vec::from_iter(rows.filter(|it| text::has_phrase(line, it.0)));
+        // "Half a dozen" is no dozen.
+        let is_part = |word| (found.iter()).any(|it| it.0 != word && text::has_phrase(it.0, word));
+        let added = found.iter().filter(|it| !is_part(it.0));
+        let added = added.filter_map(|it| it.1.parse().ok());
         Ok(distinct(text::numbers(line).into_iter().chain(added)))
     }
 
