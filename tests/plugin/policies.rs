@@ -89,7 +89,7 @@ fn no_deal_passes_a_limit_happens_twice_or_lacks_a_yes() {
         let mut reasoner = Reasoner::new(Arc::new(Chaos(random.fork().into())), prompts.clone());
         reasoner.thinking = random.choice([Thinking::Plain, Thinking::Quick]).unwrap();
 
-        let (mut table, mut has_closed) = (None, false);
+        let (mut table, mut asked, mut has_closed) = (None, None, false);
         for turn in 0..8 {
             let number = Some(f64::from(random.u8(..40))).filter(|_| random.bool());
             let words = number.map_or("Well.".into(), |it| format!("Say {it}."));
@@ -108,11 +108,14 @@ fn no_deal_passes_a_limit_happens_twice_or_lacks_a_yes() {
                     Move::Accept => [number, table].contains(&price),
                     _ => false,
                 };
-                assert!(is_a_yes && reading.certainty >= 0.9, "{seed}: {reading:?}");
+                let bar = if asked == price { 0.5 } else { 0.9 };
+                assert!(is_a_yes && reading.certainty >= bar, "{seed}: {reading:?}");
                 assert!(!has_closed && price == Some(deal.price), "{seed}: {line:?}");
                 (has_closed, deals) = (true, deals + 1);
             }
             table = price.or(table);
+            let question = (line.direction.as_ref()).filter(|it| it.kind == DirectionKind::Confirm);
+            asked = question.and_then(|it| it.price);
             view.history.perform(&proposal);
         }
     }

@@ -180,15 +180,14 @@ fn named(
     let best = likeliest(&Vec::from_iter(items.iter().map(|it| it.1)));
     let (mut named, mut odds) = items.swap_remove(best);
 
+    // An answer to a price is about that ware, unless it clearly says otherwise.
+    if in_hand.is_some() && answers && !stays(&named) && odds < CLEARLY * total {
+        named = Named::Nothing;
+    }
     // Sooner than turn away one who wants power cells, a shop offers its fuel cells.
     items.retain(|it| matches!(&it.0, Named::Ware(name) if shares_a_word(name, line)));
     if let (Named::Other, [nearest]) = (&named, &items[..]) {
         (named, odds) = nearest.clone();
-    }
-
-    // An answer to a price is about that ware, unless it clearly says otherwise.
-    if in_hand.is_some() && answers && !stays(&named) && odds < CLEARLY * total {
-        named = Named::Nothing;
     }
     let support = if stays(&named) { of_staying } else { odds };
     (named, support / total)
