@@ -182,11 +182,15 @@ fn see(observation: &mut Observation, drawn: EmotionWeights) {
     const SURENESS: f32 = 0.85;
     let weight = SURENESS * (1. - drawn[Emotion::Neutral]);
     observation.cues.face = Some(drawn);
-    if drawn.leading() != Emotion::Neutral {
-        observation.weights = observation.weights.mix(drawn, weight.max(0.6));
-        observation.emotion = observation.weights.describe();
-        observation.confidence = Some(observation.confidence.unwrap_or(0.).max(weight));
-    }
+    observation.expression = match drawn.leading() {
+        Emotion::Neutral => "a still face".into(),
+        shown => {
+            observation.weights = observation.weights.mix(drawn, weight.max(0.6));
+            observation.confidence = Some(observation.confidence.unwrap_or(0.).max(weight));
+            format!("a look of {shown}")
+        }
+    };
+    observation.emotion = observation.weights.describe();
 }
 
 fn overhear(mut commands: Commands, turns: Query<&mut Overheard>) {

@@ -144,12 +144,11 @@ fn draw(
                 {
                     panel.spawn(heading("PERCEIVED"));
                     panel.spawn(body(format!("“{}”", shortened(speech)), style.faint));
-                    let seen = match expression.is_empty() {
-                        true => format!("Shows {emotion}."),
-                        false => format!("Saw {expression}; read it as {emotion}."),
-                    };
-                    if !emotion.is_empty() {
-                        panel.spawn(body(seen, style.text));
+                    if !expression.is_empty() {
+                        panel.spawn(body(
+                            format!("Saw {expression}; read it as {emotion}."),
+                            style.text,
+                        ));
                     }
                 }
                 if let Some(estimate) = &notes.estimate {
