@@ -76,6 +76,7 @@ impl Marking {
         }
         let mut is_open = true;
         let window = Window::new("Mark the face")
+            .order(egui::Order::Foreground)
             .open(&mut is_open)
             .collapsible(false);
         window
