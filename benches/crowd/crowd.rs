@@ -1,5 +1,6 @@
 //! The plugin's share of a 60 fps frame with 1,000 idle agents and 4 talking, on the scripted model.
 //! With `sprites`, it is that of 200 sprite faces that all talk and are all on show.
+//! With `faces` too, it leaves out their 200 conversations.
 #![allow(clippy::print_stdout, reason = "a benchmark reports")]
 
 use std::{
@@ -32,6 +33,7 @@ struct Stopwatch {
 
 fn main() {
     let has_sprites = env::args().any(|it| it == "sprites");
+    let faces_alone = env::args().any(|it| it == "faces");
     let mut models = Models::text_only(ScriptedModel::default());
     if has_sprites {
         models = models.with_voice(Babble);
@@ -53,6 +55,9 @@ fn main() {
             Update,
             (
                 start.before(ResonantMindsSystems::Prepare),
+                (start.run_if(move || faces_alone))
+                    .after(ResonantMindsSystems::Express)
+                    .before(ResonantMindsSystems::Present),
                 stop.after(ResonantMindsSystems::Present),
             ),
         );

@@ -1,6 +1,6 @@
 mod painters;
 
-use std::{mem, sync::Arc};
+use std::{f64::consts::GOLDEN_RATIO, mem, sync::Arc};
 
 use bevy::{asset::RenderAssetUsages, image::ImageSampler, prelude::*};
 use resonant_mind::Frame;
@@ -70,6 +70,7 @@ fn stream(
     )>,
 ) {
     let (step, rate) = (time.delta_secs_f64(), f64::from(settings.frame_rate));
+    let mut waiting = Vec::new();
     for (entity, head, face, animation, displays, drawing) in heads {
         let drawing = drawing.into_inner();
         if head.is_changed() || face.is_changed() {
@@ -85,7 +86,9 @@ fn stream(
                 commands.report_once(entity, error);
             }
         }
-        let number = Some((animation.clock * rate) as u64);
+        // Faces that were spawned together must not all fall due in the same frame.
+        let phase = (f64::from(entity.index_u32()) * GOLDEN_RATIO).fract();
+        let number = Some((animation.clock * rate + phase) as u64);
         if drawing.number == number || drawing.awaited && drawing.easel.is_taken() {
             continue;
         }
@@ -96,21 +99,24 @@ fn stream(
         // What is drawn now is shown in the game's next frame.
         let moment = animation.clock + step;
         let (source, time) = animation.source(&face, moment);
-        let pose = animation.track.pose(moment);
-        let picture = source.picture_number(&pose);
-        if picture.is_some() && picture == drawing.picture {
-            continue;
-        }
+        let rough = animation.track.rough_pose(moment);
+        let picture = source.picture_number(&rough);
+        let pose = match picture {
+            None => animation.track.pose(moment),
+            _ if picture == drawing.picture => continue,
+            _ => rough,
+        };
         let order = Order {
             source,
             moment: time,
             pose,
             _ticket: bridge.ticket(),
         };
-        if painters.order(&drawing.easel, order) {
+        if drawing.easel.order(order, &mut waiting) {
             (drawing.awaited, drawing.picture) = (true, picture);
         }
     }
+    painters.take_up(waiting);
 }
 
 /// The texture takes the frame's buffer, and gives its old one for the next frame.

@@ -60,7 +60,7 @@ pub trait FrameSource: Debug + Send + Sync {
     fn draw(&self, time: f64, pose: &Pose, frame: &mut Frame);
 
     /// For a face with only so many pictures, a number for the one that `pose` gives. A texture is
-    /// written only when that changes.
+    /// written only when that changes, and from a [rough pose](crate::PoseTrack::rough_pose).
     fn picture_number(&self, _pose: &Pose) -> Option<u64> {
         None
     }

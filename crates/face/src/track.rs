@@ -114,21 +114,11 @@ impl PoseTrack {
 
     /// The face at `time`.
     pub fn pose(&self, time: f64) -> Pose {
-        let time = if time.is_nan() {
-            0.
-        } else {
-            time.clamp(-1e10, 1e10)
-        };
-        let mut pose = Pose::feeling(EmotionWeights::new(self.emotion.at(time)));
-        pose.easing_to = self.emotion.heading(time).map(EmotionWeights::new);
+        let (mut pose, time) = (self.rough_pose(time), finite(time));
         for utterance in self.utterances.iter() {
-            utterance.add_to(&mut pose, time, &self.life);
+            utterance.add_stress(&mut pose, time, &self.life);
         }
-        // Sentences that follow each other closely overlap for a moment.
-        let total = pose.visemes.iter().sum::<f32>().max(1.);
-        pose.visemes = pose.visemes.map(|weight| weight / total);
         pose.loudness = pose.loudness.clamp(-1., 1.);
-
         for &(at, gesture) in self.gestures.iter() {
             let since = ((time - at) as f32).clamp(0., GESTURE);
             let swing = pulse(since, 0.15, 0.2, GESTURE - 0.35) * self.life.vigour();
@@ -139,6 +129,21 @@ impl PoseTrack {
         }
         self.life
             .add_to(&mut pose, time, self.eyes.at(time), self.head.at(time));
+        pose
+    }
+
+    /// The emotion, the mouth and the lids of that pose, which are all that a sprite shows, for less work.
+    pub fn rough_pose(&self, time: f64) -> Pose {
+        let time = finite(time);
+        let mut pose = Pose::feeling(EmotionWeights::new(self.emotion.at(time)));
+        pose.easing_to = self.emotion.heading(time).map(EmotionWeights::new);
+        for utterance in self.utterances.iter() {
+            utterance.add_lips(&mut pose, time);
+        }
+        // Sentences that follow each other closely overlap for a moment.
+        let total = pose.visemes.iter().sum::<f32>().max(1.);
+        pose.visemes = pose.visemes.map(|weight| weight / total);
+        pose.blink = pose.blink.max(self.life.blink(time));
         pose
     }
 }
@@ -153,5 +158,13 @@ impl Activity {
 fn forget<T: Clone>(events: &mut Arc<Vec<T>>, is_over: impl Fn(&T) -> bool) {
     if events.iter().any(&is_over) {
         Arc::make_mut(events).retain(|event| !is_over(event));
+    }
+}
+
+fn finite(time: f64) -> f64 {
+    if time.is_nan() {
+        0.
+    } else {
+        time.clamp(-1e10, 1e10)
     }
 }

@@ -5,7 +5,7 @@ use std::{
     panic::{self, AssertUnwindSafe},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
-        mpsc::{self, Receiver, SyncSender},
+        mpsc::{self, Receiver, Sender},
     },
     thread,
 };
@@ -16,35 +16,20 @@ use resonant_mind::{Error, ErrorKind, Frame};
 
 use crate::bridge::Ticket;
 
-/// The most faces that wait for a painter.
-const QUEUE: usize = 4096;
-
 /// The threads end when this is dropped.
 #[derive(Resource)]
-pub(super) struct Painters(SyncSender<Arc<Easel>>);
+pub(super) struct Painters(Sender<Arc<Easel>>);
 
 impl Painters {
-    /// An order that is still waiting is replaced, so a late frame is dropped and never queued.
-    /// Gives whether this one was taken.
-    pub fn order(&self, easel: &Arc<Easel>, order: Order) -> bool {
-        let mut stage = easel.stage();
-        match &mut *stage {
-            Stage::Free(frame) => {
-                if self.0.try_send(easel.clone()).is_err() {
-                    return false;
-                }
-                *stage = Stage::Waiting(mem::take(frame), order);
-            }
-            Stage::Waiting(_, stale) => *stale = order,
-            Stage::Drawing | Stage::Drawn(_) => return false,
-        }
-        true
+    /// Waking a painter costs more than a sprite does, so a frame's easels go together.
+    pub fn take_up(&self, easels: Vec<Arc<Easel>>) {
+        easels.into_iter().for_each(|it| drop(self.0.send(it)));
     }
 }
 
 impl Default for Painters {
     fn default() -> Self {
-        let (sender, receiver) = mpsc::sync_channel(QUEUE);
+        let (sender, receiver) = mpsc::channel();
         let receiver = Arc::new(Mutex::new(receiver));
         for _ in 0..(available_parallelism() / 4).clamp(1, 4) {
             let receiver = receiver.clone();
@@ -85,6 +70,21 @@ enum Stage {
 }
 
 impl Easel {
+    /// An order that is still waiting is replaced, so a late frame is dropped and never queued.
+    /// Gives whether this one was taken. An easel that now needs a painter joins `waiting`.
+    pub fn order(self: &Arc<Self>, order: Order, waiting: &mut Vec<Arc<Self>>) -> bool {
+        let mut stage = self.stage();
+        match &mut *stage {
+            Stage::Free(frame) => {
+                *stage = Stage::Waiting(mem::take(frame), order);
+                waiting.push(self.clone());
+            }
+            Stage::Waiting(_, stale) => *stale = order,
+            Stage::Drawing | Stage::Drawn(_) => return false,
+        }
+        true
+    }
+
     /// Whether a painter has begun, so that it is too late to change the order.
     pub fn is_taken(&self) -> bool {
         matches!(*self.stage(), Stage::Drawing | Stage::Drawn(_))

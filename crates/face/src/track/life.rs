@@ -82,7 +82,6 @@ impl Life {
 
         pose.brows += 0.12 * mix(0.5, 1.5, traits.openness) * drift("brows", 3.1) - 0.2 * head[2];
         pose.brows = pose.brows.clamp(-1., 1.);
-        pose.blink = pose.blink.max(self.blink(time));
 
         let breaths = time / f64::from(mix(4.8, 3.4, traits.neuroticism));
         let phase = breaths + f64::from(0.5 * drift("breath", 9.));
@@ -126,7 +125,7 @@ impl Life {
         })
     }
 
-    fn blink(&self, time: f64) -> f32 {
+    pub fn blink(&self, time: f64) -> f32 {
         const DOUBLE_BLINKS: f32 = 0.12;
         let noise = self.noise.fork("blink");
         let (index, since) = noise.beat(time, mix(5., 2.6, self.traits.neuroticism), 0.75);

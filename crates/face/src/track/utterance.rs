@@ -60,21 +60,25 @@ impl Utterance {
         (time - self.at) as f32 > self.length + AFTERGLOW
     }
 
-    pub fn add_to(&self, pose: &mut Pose, time: f64, life: &Life) {
-        if time <= self.at || self.is_over(time) {
+    pub fn add_lips(&self, pose: &mut Pose, time: f64) {
+        let Some(now) = self.elapsed(time) else {
             return;
-        }
-        let now = (time - self.at) as f32;
-        let window = |rise, hold, fall| {
-            smoothstep(0., rise, now) * smoothstep(hold + fall, hold, now - self.length)
         };
-        let presence = window(0.05, 0., 0.12);
+        let presence = self.presence(now);
         let lips = self.lips(now);
         for (sum, weight) in pose.visemes.iter_mut().zip(lips).skip(1) {
             *sum += weight * presence;
         }
         pose.sound = self.sound(now, &lips).or(pose.sound).or(Some(Viseme::Sil));
-        pose.loudness += self.loudness.emphasis(now) * presence;
+    }
+
+    /// What speech does to the rest of the face.
+    pub fn add_stress(&self, pose: &mut Pose, time: f64, life: &Life) {
+        let Some(now) = self.elapsed(time) else {
+            return;
+        };
+        let window = |rise, hold, fall| self.window(now, rise, hold, fall);
+        pose.loudness += self.loudness.emphasis(now) * self.presence(now);
         pose.speaking = mix(pose.speaking, 1., window(0.2, 0.3, 0.6));
 
         let noise = life.noise.fork("beats").nth(self.at.to_bits() as i64);
@@ -89,6 +93,18 @@ impl Utterance {
                 pose.brows += swell * 0.6 * noise.unit(3).powi(2);
             }
         }
+    }
+
+    fn elapsed(&self, time: f64) -> Option<f32> {
+        (time > self.at && !self.is_over(time)).then_some((time - self.at) as f32)
+    }
+
+    fn presence(&self, now: f32) -> f32 {
+        self.window(now, 0.05, 0., 0.12)
+    }
+
+    fn window(&self, now: f32, rise: f32, hold: f32, fall: f32) -> f32 {
+        smoothstep(0., rise, now) * smoothstep(hold + fall, hold, now - self.length)
     }
 
     /// Of the sounds within most of a frame, the one that shapes the `lips` most.
