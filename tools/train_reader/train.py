@@ -88,7 +88,9 @@ def order() -> Stage:
             for said, heard, ware, quantity, side, per in shop["lines"]:
                 values = {"sold": shop["sells"], "bought": shop["buys"], "said": said, "heard": heard}
                 item = ware if ware in ("none", "other", "all") else "*"
-                items.append(Item(path.stem, values, {"item": item, "quantity": quantity, "side": side, "per": per}))
+                items.append(
+                    Item(path.stem, values, {"item": item, "quantity": quantity, "side": side, "per": per})
+                )
     return Stage("order", probes=3, directions=400, items=items)
 
 
