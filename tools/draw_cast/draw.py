@@ -1,6 +1,6 @@
 """Draws the tavern's cast and tiles. Needs Pillow.
 
-Usage: python tools/draw_cast/main.py assets
+Usage: python tools/draw_cast/draw.py assets
 """
 
 import argparse
