@@ -5,27 +5,28 @@
 
 use std::{
     fmt,
+    pin::pin,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
     },
-    thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use bevy::prelude::*;
 use crossbeam_channel::{Receiver, Sender};
 use resonant_mind::{Error, ErrorKind};
+use resonant_store::Quitting;
 use tokio::{
     runtime::{Builder, Runtime},
     sync::{Mutex, OwnedMutexGuard},
     task::AbortHandle,
+    time::timeout,
 };
 
-/// How long quitting waits for model calls, which cannot be killed.
-const SHUTDOWN_GRACE: Duration = Duration::from_millis(500);
-/// How long it waits for a model to load. A native library crashes if the process ends under it.
-const LOADING_GRACE: Duration = Duration::from_secs(20);
+/// Our own work gives up within moments of [`Quitting`]. This bounds a game's own model, or a read
+/// from a hub that has fallen silent.
+const LONGEST_SHUTDOWN: Duration = Duration::from_secs(30);
 
 #[derive(Resource)]
 pub(crate) struct Bridge {
@@ -34,8 +35,9 @@ pub(crate) struct Bridge {
     started: AtomicU64,
     ended: Arc<AtomicU64>,
     turnstile: Option<Arc<Mutex<()>>>,
-    /// Each piece of detached work holds a clone.
-    detached: Arc<()>,
+    /// Each job and each piece of detached work holds a clone.
+    working: Arc<()>,
+    quitting: Quitting,
 }
 
 impl Bridge {
@@ -52,6 +54,7 @@ impl Bridge {
             sender,
             outcome: None,
             ended: self.ended.clone(),
+            _working: self.working.clone(),
         };
         let task = self.runtime().spawn(async move { ending.with(work.await) });
         Job {
@@ -70,7 +73,7 @@ impl Bridge {
 
     /// Runs blocking work that nothing but quitting waits for.
     pub fn detach(&self, work: impl FnOnce() + Send + 'static) {
-        let token = self.detached.clone();
+        let token = self.working.clone();
         self.runtime().spawn_blocking(move || {
             work();
             drop(token);
@@ -105,6 +108,12 @@ impl Bridge {
         self.ended.load(Ordering::SeqCst) == self.started()
     }
 
+    /// How many jobs and pieces of detached work are under way.
+    #[cfg(feature = "pacing")]
+    pub fn working(&self) -> usize {
+        Arc::strong_count(&self.working) - 1
+    }
+
     fn runtime(&self) -> &Runtime {
         self.runtime
             .as_ref()
@@ -114,10 +123,13 @@ impl Bridge {
 
 impl Default for Bridge {
     fn default() -> Self {
+        let quitting = Quitting::default();
+        let heeded = quitting.clone();
         // Models compute on threads of their own, so one worker is enough to drive their futures.
         let runtime = Builder::new_multi_thread()
             .worker_threads(1)
             .thread_name("resonant")
+            .on_thread_start(move || heeded.heed())
             .enable_all()
             .build();
         Self {
@@ -125,24 +137,25 @@ impl Default for Bridge {
             started: default(),
             ended: default(),
             turnstile: None,
-            detached: default(),
+            working: default(),
+            quitting,
         }
     }
 }
 
 impl Drop for Bridge {
+    /// No work outlives it, since a native library crashes if the process ends under it.
     fn drop(&mut self) {
+        self.quitting.begin();
         if let Some(runtime) = self.runtime.take() {
-            runtime.shutdown_timeout(SHUTDOWN_GRACE);
-        }
-        // A download may take minutes, and is safe to abandon.
-        let is_loading =
-            || Arc::strong_count(&self.detached) > 1 && !resonant_store::is_installing();
-        let started = Instant::now();
-        while is_loading() && started.elapsed() < LOADING_GRACE {
-            thread::sleep(Duration::from_millis(5));
+            runtime.shutdown_timeout(LONGEST_SHUTDOWN);
         }
     }
+}
+
+/// Runs blocking work with the models on a thread that the app waits for when it quits.
+pub fn run_errand(world: &World, work: impl FnOnce() + Send + 'static) {
+    world.resource::<Bridge>().detach(work);
 }
 
 /// Runs a model's blocking call from within a job.
@@ -157,7 +170,15 @@ pub(crate) async fn blocking<T: Send + 'static>(
 /// Runs `work` to its end on this thread, for a caller that has no [`Bridge`].
 pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
     let runtime = Builder::new_current_thread().enable_all().build();
-    (runtime.map_err(ErrorKind::Io.about("cannot start a runtime"))?).block_on(work)
+    (runtime.map_err(ErrorKind::Io.about("cannot start a runtime"))?).block_on(async {
+        let mut work = pin!(work);
+        loop {
+            Quitting::check()?;
+            if let Ok(outcome) = timeout(Quitting::GLANCE, &mut work).await {
+                return outcome;
+            }
+        }
+    })
 }
 
 /// Work in progress, which is cancelled when this is dropped.
@@ -216,6 +237,7 @@ struct Ending<T> {
     sender: Sender<Result<T, Error>>,
     outcome: Option<Result<(), Error>>,
     ended: Arc<AtomicU64>,
+    _working: Arc<()>,
 }
 
 impl<T> Ending<T> {
@@ -239,15 +261,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn quitting_waits_for_a_model_that_is_loading() {
+    fn quitting_calls_off_blocking_work_and_waits_for_it() {
         let (bridge, (sender, steps)) = (Bridge::default(), crossbeam_channel::unbounded());
-        bridge.detach(move || {
+        let work = move || {
             sender.send("begun").unwrap();
-            thread::sleep(SHUTDOWN_GRACE * 2);
-            sender.send("loaded").unwrap();
-        });
-        assert_eq!(steps.recv(), Ok("begun"));
+            block_on(std::future::pending::<Result<(), _>>()).unwrap_err();
+            std::thread::sleep(Duration::from_millis(700));
+            sender.send("ended").unwrap();
+            Ok(())
+        };
+        let detached = work.clone();
+        bridge.detach(move || drop(detached()));
+        let _job = bridge.run(blocking(work));
+        assert_eq!([steps.recv(), steps.recv()], [Ok("begun"); 2]);
         drop(bridge);
-        assert_eq!(steps.try_recv(), Ok("loaded"));
+        assert_eq!(Vec::from_iter(steps.try_iter()), ["ended"; 2]);
     }
 }

@@ -7,6 +7,7 @@ use bevy::{
     time::TimeUpdateStrategy,
 };
 use resonant_mind::{Error, ErrorKind, Persona};
+use resonant_store::Quitting;
 
 use crate::{
     Agent, ConversationPlugin, Member, Models, PersonaAsset, ThinkAhead,
@@ -106,7 +107,7 @@ impl Headless {
         self.calm_updates = 0;
         let (mut idle_updates, mut waits) = (0, 0);
         while !done(self.world_mut()) {
-            if idle_updates > SETTLED {
+            if idle_updates > SETTLED || Quitting::check().is_err() {
                 return false;
             }
             let (was_working, started) = (

@@ -56,12 +56,14 @@
 //!
 //! # Cargo features
 //!
-//! All but `camera` and the GPU ones are on by default.
+//! All but `camera`, `vrm` and the GPU ones are on by default.
 //!
 //! | Feature | Brings |
 //! | --- | --- |
 //! | `embedded` | Language models inside the game, through llama.cpp |
-//! | `cuda`, `metal`, `vulkan` | The embedded model on a GPU |
+//! | `vulkan` | A build that fails without the Vulkan SDK. Otherwise `VULKAN_SDK` decides whether it can use a GPU |
+//! | `cuda` | The embedded model on CUDA. Apple's systems always have `metal` |
+//! | `pacing` | `SoftwarePacingPlugin`, which keeps a software renderer from starving the models |
 //! | `server` | Language models on OpenAI-compatible servers |
 //! | `emotion` | Emotion weights from words. Without it, faces and voices are neutral |
 //! | `voice` | Speech. Without it, a line lasts as long as it takes to read |
@@ -95,6 +97,8 @@ mod language;
 #[cfg(feature = "senses")]
 mod microphone;
 mod models;
+#[cfg(feature = "pacing")]
+mod pacing;
 mod perceive;
 mod performance;
 mod postbox;
@@ -123,12 +127,16 @@ pub use resonant_store::{InstallStep, Progress, Store};
 pub use resonant_voice::EmbeddedVoices;
 pub use schemars;
 
+#[doc(hidden)]
+pub use self::bridge::run_errand;
 #[cfg(feature = "morph")]
 pub use self::express::{MorphHead, MorphHeadPlugin};
 #[cfg(feature = "audio")]
 pub use self::express::{SpeechChannel, SpeechPlaybackPlugin};
 #[cfg(feature = "vrm")]
 pub use self::express::{VrmHead, VrmHeadPlugin};
+#[cfg(feature = "pacing")]
+pub use self::pacing::SoftwarePacingPlugin;
 pub use self::{
     actions::Actions,
     agent::{Agent, Goals, Member, Memory, Player, StableId, Suggestions, TheoryOfMind, Typing},
@@ -150,7 +158,7 @@ pub use self::{
     performance::Performance,
     reason::{CallRecord, Deadline, NeedsReview, PromptTemplates, Reasoning, ThinkAhead},
     recording::Recording,
-    save::{SavedMinds, Unsaved},
+    save::{SaveFile, SavedMinds, Unsaved},
     schedule::ResonantMindsSystems,
     script::{Scripted, WaysOut},
     shop::Wares,
@@ -191,6 +199,8 @@ impl PluginGroup for ResonantMindsPlugins {
         let group = group.add(VrmHeadPlugin);
         #[cfg(feature = "audio")]
         let group = group.add(SpeechPlaybackPlugin);
+        #[cfg(feature = "pacing")]
+        let group = group.add(SoftwarePacingPlugin);
         group
     }
 }

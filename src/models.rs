@@ -45,6 +45,8 @@ pub struct Models {
     pub(crate) backchannel_voice: Option<Arc<dyn Voice>>,
     pub(crate) video: Option<Arc<dyn VideoGenerator>>,
     pub(crate) senses: Option<Lazy<dyn Senses>>,
+    /// Whether a stage's own model, or a service that perceives, charges for work that is thrown away.
+    has_billed_part: bool,
     #[cfg(feature = "services")]
     covered: services::Covered,
     #[cfg(feature = "portrait")]
@@ -67,6 +69,7 @@ impl Models {
             backchannel_voice: None,
             video: None,
             senses: None,
+            has_billed_part: false,
             #[cfg(feature = "services")]
             covered: default(),
             #[cfg(feature = "portrait")]
@@ -124,8 +127,8 @@ impl Models {
     /// # use bevy_resonant_minds::{mind::Stage, prelude::*};
     /// let openai = |model| ServerModel::new("https://api.openai.com/v1", model);
     /// let models = Models::default()
-    ///     .with_language(openai("gpt-4o"))
-    ///     .with_language_for([Stage::Judges, Stage::Reaction], openai("gpt-4o-mini"));
+    ///     .with_language(openai("gpt-6-luna"))
+    ///     .with_language_for([Stage::Judges, Stage::Reaction], EmbeddedModel::new("fast"));
     /// ```
     #[must_use]
     pub fn with_language_for(
@@ -134,6 +137,7 @@ impl Models {
         choice: impl Into<ModelChoice>,
     ) -> Self {
         let choice = choice.into();
+        self.has_billed_part |= !choice.may_think_ahead();
         let model = self.shelf.lazy(move |store| choice.load(store));
         (self.language.stages).extend(stages.into_iter().map(|stage| (stage, model.clone())));
         self
@@ -245,6 +249,10 @@ impl Models {
     /// Whether a model is being downloaded or read into memory.
     pub fn is_loading(&self) -> bool {
         self.shelf.loading.load(Ordering::Relaxed) > 0
+    }
+
+    pub(crate) fn may_think_ahead(&self) -> bool {
+        !self.has_billed_part && self.language().is_none_or(ModelChoice::may_think_ahead)
     }
 
     /// It goes by words alone if the embedder cannot load, which reading an emotion will report.

@@ -39,7 +39,7 @@ pub struct Recording {
 impl Recording {
     /// Checks that videos can be saved, which takes the `ffmpeg` program.
     pub fn check_encoder() -> Result<(), Error> {
-        ffmpeg::check()
+        ffmpeg::check().map(drop)
     }
 
     /// Saves the faces side by side at 25 frames a second, with the voices. It blocks until it is done.

@@ -1,16 +1,14 @@
 //! All that agents remember, as one value for a game's save file.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs::File,
-    io::Read,
-    path::Path,
-};
+mod file;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::{ecs::query::QueryData, prelude::*};
-use resonant_mind::{Error, ErrorKind, MemberId};
+use resonant_mind::MemberId;
 use serde::{Deserialize, Serialize};
 
+pub use self::file::SaveFile;
 use crate::{
     Agent, Ended, Feelings, Member, Members, Memory, News, Player, Secrets, StableId, Stalled,
     TheoryOfMind,
@@ -90,9 +88,6 @@ struct SavedFloor {
 pub(crate) struct AwaitedFloor(Vec<SavedFloor>);
 
 impl SavedMinds {
-    /// The largest file that [`SavedMinds::read`] takes.
-    pub const MAX_BYTES: u64 = 256 << 20;
-
     /// The minds as they are. A line that is still being spoken is not in them.
     pub fn capture(world: &mut World) -> Self {
         let mut agents = world
@@ -146,42 +141,6 @@ impl SavedMinds {
             saved.restore(world.entity_mut(entity));
         }
         world.insert_resource(Absent(self.agents));
-    }
-
-    /// Reads a JSON file that [`SavedMinds::write`] wrote. It blocks.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        #[derive(Deserialize)]
-        struct Header {
-            #[serde(rename = "version")]
-            _version: Version,
-        }
-
-        let path = path.as_ref();
-        let read = || -> Result<Self, Box<dyn std::error::Error>> {
-            let mut file = File::open(path)?;
-            if file.metadata()?.len() > Self::MAX_BYTES {
-                return Err(format!(
-                    "it is larger than the limit of {} MB",
-                    Self::MAX_BYTES >> 20
-                )
-                .into());
-            }
-            let mut text = String::new();
-            file.read_to_string(&mut text)?;
-            let text = text.trim_start_matches('\u{feff}');
-            // The version comes first, because a newer save may not parse as this release's.
-            serde_json::from_str::<Header>(text)?;
-            Ok(serde_json::from_str(text)?)
-        };
-        read().map_err(
-            ErrorKind::BadFile.about(format_args!("cannot load the save {}", path.display())),
-        )
-    }
-
-    /// Writes a JSON file, which changes wholly or not at all. It blocks.
-    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let json = serde_json::to_vec_pretty(self).map_err(ErrorKind::Io.about("the save"))?;
-        resonant_authoring::replace_file(path.as_ref(), &json)
     }
 }
 

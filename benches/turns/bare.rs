@@ -6,7 +6,6 @@ use bevy::prelude::*;
 use bevy_resonant_minds::Store;
 use llama_cpp_2::{
     context::{LlamaContext, params::LlamaContextParams},
-    llama_backend::LlamaBackend,
     llama_batch::LlamaBatch,
     model::{LlamaModel, params::LlamaModelParams},
     sampling::LlamaSampler,
@@ -15,16 +14,15 @@ use llama_cpp_2::{
 
 /// Takes counts of cached, read and written tokens, and prints the seconds that the last two take.
 pub fn serve() -> Result {
-    let mut backend = LlamaBackend::init()?;
-    backend.void_logs();
+    let backend = &resonant_llama::start(&Store::default())?.backend;
     let settings = crate::scene::model();
     let path = settings.fetch(&Store::default())?;
-    let model = LlamaModel::load_from_file(&backend, path, &LlamaModelParams::default())?;
+    let model = LlamaModel::load_from_file(backend, path, &LlamaModelParams::default())?;
     let parameters = LlamaContextParams::default()
         .with_n_ctx(NonZero::new(2048))
         .with_n_threads(settings.threads as i32)
         .with_n_threads_batch(settings.threads as i32);
-    let mut context = model.new_context(&backend, parameters)?;
+    let mut context = model.new_context(backend, parameters)?;
     let mut held = 0;
     println!();
     for request in io::stdin().lines() {

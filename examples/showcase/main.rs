@@ -5,7 +5,6 @@
 
 mod controls;
 mod mind_panel;
-mod pacing;
 mod recorded;
 mod repertoire;
 mod speak_button;
@@ -106,7 +105,6 @@ fn main() -> AppExit {
             controls::plugin,
             speak_button::plugin,
             mind_panel::plugin,
-            pacing::plugin,
         ))
         .add_observer(
             |_: On<ConversationEnded>, options: Res<Options>, mut exit: MessageWriter<AppExit>| {

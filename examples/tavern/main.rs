@@ -3,9 +3,6 @@
 //! It has a dozen NPCs, a Yarn quest, a shop, barks, a secret that evidence releases, and quicksaves. A
 //! gamepad can play all of it.
 
-#[path = "../showcase/pacing.rs"]
-mod pacing;
-
 mod controls;
 mod quest;
 mod room;
@@ -37,7 +34,6 @@ fn main() -> AppExit {
             YarnSpinnerPlugin::with_yarn_source(YarnFileSource::file("tavern/bell.yarn"))
                 .with_development_file_generation(DevelopmentFileGeneration::None),
             ScriptPlugin::default(),
-            pacing::plugin,
             quest::plugin,
             room::plugin,
             saving::plugin,

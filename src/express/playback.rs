@@ -142,6 +142,7 @@ impl Playback {
 pub(super) fn rehearse(
     mut commands: Commands,
     think_ahead: Res<ThinkAhead>,
+    models: Res<Models>,
     ears: Ears,
     turns: Query<(Entity, &Turn, &TurnIn, &Approved, &Playback), Without<Overheard>>,
     conversations: Query<&Members>,
@@ -149,6 +150,7 @@ pub(super) fn rehearse(
 ) {
     for (entity, &Turn { speaker, .. }, &TurnIn(conversation), proposal, playback) in turns {
         if think_ahead.0
+            && models.may_think_ahead()
             && let Ok(members) = conversations.get(conversation)
             && let audience = ears.audience(members, speaker, &proposal.line)
             && !audience.is_empty()

@@ -52,6 +52,7 @@ impl Models {
         self.video = services.video()?.or(self.video);
         if let Some(senses) = services.senses()? {
             let kind = services.perception.as_ref().map(|it| it.kind);
+            self.has_billed_part |= kind != Some(ServiceKind::Worker);
             self.senses = Some(self.shelf.ready(Arc::new(BackedSenses {
                 senses,
                 only_hears: kind == Some(ServiceKind::OpenAi),

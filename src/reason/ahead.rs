@@ -14,7 +14,8 @@ use crate::{
 /// Whether an agent perceives another agent's line, and works out its answer, while that line is
 /// still being spoken. If the line is cut short or anything else changes, the work is thrown away.
 ///
-/// It is on, except in a [`Headless`](crate::Headless) app.
+/// It is on, except in a [`Headless`](crate::Headless) app. It is never done where it would be
+/// billed, unless [`ServerModel::thinks_ahead`](crate::ServerModel::thinks_ahead) says so.
 #[derive(Clone, Copy, Debug, Resource)]
 pub struct ThinkAhead(pub bool);
 

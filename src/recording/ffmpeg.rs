@@ -12,11 +12,22 @@ use resonant_store::windowless;
 
 use super::FRAMES_A_SECOND;
 
-pub(super) fn check() -> Result<(), Error> {
-    let version = windowless("ffmpeg").arg("-version").output();
-    version
-        .map(drop)
-        .map_err(ErrorKind::Io.about("saving a video needs the ffmpeg program"))
+/// Encoders and their settings, the best first. An LGPL build of ffmpeg has no x264.
+const ENCODERS: [&[&str]; 3] = [
+    &["libx264", "-preset", "veryfast", "-crf", "20"],
+    &["libopenh264", "-b:v", "4M"],
+    &["mpeg4", "-q:v", "3"],
+];
+
+/// The best encoder that this machine's ffmpeg has.
+pub(super) fn check() -> Result<&'static [&'static str], Error> {
+    const NEED: &str = "saving a video needs the ffmpeg program";
+    let list = windowless("ffmpeg").arg("-encoders").output();
+    let list = list.map_err(ErrorKind::Io.about(NEED))?.stdout;
+    let list = String::from_utf8_lossy(&list);
+    let has = |encoder: &&[&str]| list.split_whitespace().any(|word| word == encoder[0]);
+    (ENCODERS.into_iter().find(has))
+        .ok_or_else(|| ErrorKind::Io.about(NEED)("this one has no encoder for MP4"))
 }
 
 /// Writes an MP4 from RGBA frames. `path` changes only once the video is whole.
@@ -26,7 +37,7 @@ pub(super) fn encode(
     mut frames: impl Iterator<Item = Vec<u8>>,
     audio: &Audio,
 ) -> Result<(), Error> {
-    check()?;
+    let encoder = check()?;
     let mut run = || {
         // ffmpeg sees only fixed names, so nothing in `path` can be read as an option or a protocol.
         let scratch = tempfile::tempdir_in(std::path::absolute(path)?.parent().unwrap_or(path))?;
@@ -62,11 +73,9 @@ pub(super) fn encode(
                 "premultiply=inplace=1",
                 "-pix_fmt",
                 "yuv420p",
-                "-preset",
-                "veryfast",
-                "-crf",
-                "20",
+                "-c:v",
             ])
+            .args(encoder)
             .args(["-movflags", "+faststart", "video.mp4"])
             .stdin(Stdio::piped())
             .stderr(fs::File::create(scratch.path().join("log"))?)

@@ -104,7 +104,7 @@ def main() -> None:
     parser.add_argument("model", choices=["dice-talk", "indextts2", "humanomni"])
     parser.add_argument("--host", type=ipaddress.IPv4Address, default="127.0.0.1")
     parser.add_argument("--port", type=int, default=7860)
-    parser.add_argument("--weights", type=Path, default="checkpoints", help="IndexTTS2's or HumanOmni's")
+    parser.add_argument("--weights", type=Path, default="checkpoints_2", help="IndexTTS2's or HumanOmni's")
     parser.add_argument("--voices", type=Path, default="voices", help="a reference clip, NAME.wav, a voice")
     options = parser.parse_args()
     token = os.environ.get("RESONANT_TOKEN", "").strip()

@@ -48,7 +48,12 @@ class DiceTalk(Model):
         emotion, video = scratch / "emotion.npy", scratch / "video.mp4"
         np.save(emotion, np.array({"mu": blend}, dtype=object))
 
-        if self.pipe.preprocess(str(portrait), expand_ratio=0.5)["face_num"] < 1:
+        try:
+            faces = self.pipe.preprocess(str(portrait), expand_ratio=0.5)["face_num"]
+        except UnboundLocalError:
+            # That is how it fails when it finds none.
+            faces = 0
+        if faces < 1:
             raise BadRequest("the portrait has no face")
         paths = [str(it) for it in (portrait, sound, emotion, video)]
         self.pipe.process(*paths, min_resolution=512, inference_steps=25, ref_scale=3.0, emo_scale=6.0)
@@ -65,7 +70,9 @@ class IndexTts(Model):
         self.clips = {clip.stem: clip for clip in sorted(clips.glob("*.wav"))}
         if not self.clips:
             sys.exit(f"{clips} has no reference clip, NAME.wav")
-        self.tts = IndexTTS2(cfg_path=str(weights / "config.yaml"), model_dir=str(weights), use_fp16=True)
+        self.tts = IndexTTS2(
+            cfg_path=str(weights / "config.yaml"), model_dir=str(weights), use_fp16=True, use_qwen_emo=False
+        )
 
     def voices(self) -> list[str]:
         return list(self.clips)
@@ -82,7 +89,8 @@ class IndexTts(Model):
             spk_audio_prompt=str(clip),
             text=media.text_of(asked, "text"),
             output_path=str(sound),
-            emo_vector=vector,
+            # Its own interface does this, and `infer` does not. A sum of 1 leaves nothing of the clip's manner.
+            emo_vector=self.tts.normalize_emo_vec(vector, apply_bias=True),
             # The paper's 1.5 would be clamped to this.
             emo_alpha=1.0,
         )
@@ -91,6 +99,8 @@ class IndexTts(Model):
 
 class HumanOmni(Model):
     route = "perceive"
+    # Its audio goes through Whisper's extractor, which drops the rest.
+    MOST_SECONDS = 30
 
     def __init__(self, weights: Path) -> None:
         super().__init__()
@@ -106,6 +116,8 @@ class HumanOmni(Model):
         if not isinstance(frames, list) or not 0 < len(frames) <= MOST_FRAMES:
             raise BadRequest(f"this model needs 1 to {MOST_FRAMES} frames")
         sound = media.save(asked["audio"], scratch / "audio.wav") if asked.get("audio") else None
+        if sound and media.seconds_of(sound) > self.MOST_SECONDS:
+            raise BadRequest(f"this model hears {self.MOST_SECONDS} s at most")
         clip = str(media.video_of(frames, sound, scratch))
         video = self.processor["video"](clip)
         audio = self.processor["audio"](clip)[0] if sound else None

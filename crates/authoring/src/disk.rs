@@ -24,11 +24,32 @@ pub(crate) fn check_size(bytes: &[u8], limit: u64) -> Result<(), String> {
 /// Writes a file so that it changes wholly or not at all.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let write = || -> io::Result<()> {
-        let mut file = AtomicWriteFile::open(fs::canonicalize(path).unwrap_or(path.into()))?;
+        let mut file = begin_replacing(path)?;
         file.write_all(bytes)?;
         file.commit()
     };
     write().map_err(cannot_write(path))
+}
+
+/// Finds out, before long work, whether [`replace_file`] will be refused.
+pub fn check_file_writable(path: &Path) -> Result<(), Error> {
+    (begin_replacing(path).and_then(AtomicWriteFile::discard)).map_err(cannot_write(path))
+}
+
+/// Likewise for new files in a folder, which need not exist yet.
+pub fn check_folder_writable(folder: &Path) -> Result<(), Error> {
+    let nearest = folder.ancestors().find(|it| is_taken(it));
+    let probe = AtomicWriteFile::open(nearest.unwrap_or(".".as_ref()).join("probe"));
+    (probe.and_then(AtomicWriteFile::discard)).map_err(cannot_write(folder))
+}
+
+/// A rename heeds only the folder's permissions, so the file's own are looked at here.
+pub(crate) fn begin_replacing(path: &Path) -> io::Result<AtomicWriteFile> {
+    match fs::metadata(path) {
+        Ok(it) if it.is_dir() => Err(io::Error::other("it is a folder")),
+        Ok(it) if it.permissions().readonly() => Err(io::Error::other("it is read-only")),
+        _ => AtomicWriteFile::open(fs::canonicalize(path).unwrap_or(path.into())),
+    }
 }
 
 /// Makes a file and its folders, unless the name is taken. A failure leaves no part of a file.

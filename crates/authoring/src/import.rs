@@ -2,6 +2,7 @@
 
 mod card;
 mod card_text;
+mod containers;
 mod imported;
 pub(crate) mod prose;
 mod records;
@@ -23,9 +24,9 @@ use crate::{
 
 /// The largest file that is imported.
 const MAX_IMPORT_BYTES: u64 = 32 << 20;
-const EXTENSIONS: [&str; 3] = ["json", "jsonl", "png"];
+const EXTENSIONS: [&str; 4] = ["charx", "json", "jsonl", "png"];
 
-/// Reads character cards (V1, V2 or V3, as JSON or PNG), Sotopia's exports, and folders of them. The
+/// Reads character cards (V1, V2 or V3, as JSON, PNG or CHARX), Sotopia's exports, and folders of them. The
 /// warnings say what was left out. Nothing is written until [`Imported::write`].
 ///
 /// A damaged file is an error if it was named, and a warning if it was found in a folder.
@@ -38,7 +39,7 @@ pub fn import(paths: &[impl AsRef<Path>]) -> Result<Parsed<Imported>, Error> {
         }
         let files = files_in(path).map_err(ErrorKind::BadFile.about(path.display()))?;
         if files.is_empty() {
-            found.warn(path, "it has no .json, .jsonl or .png file");
+            found.warn(path, "it has no .charx, .json, .jsonl or .png file");
         }
         for file in files {
             if let Err(error) = found.read(&file) {

@@ -22,6 +22,7 @@
 //! [`import`] converts character cards and Sotopia's exports.
 
 mod cases;
+mod claim;
 mod disk;
 mod document;
 mod encoding;
@@ -45,7 +46,8 @@ pub use scene::{Scene, read_persona, read_personas};
 #[doc(hidden)]
 pub use self::{
     cases::{CASES, TEST_SEED, draw_cases},
-    disk::replace_file,
+    claim::Claim,
+    disk::{check_file_writable, check_folder_writable, replace_file},
     format::MAX_DEPTH,
     naming::free_path,
     reading::MAX_BYTES,

@@ -50,8 +50,8 @@ pub fn read<T: Document>(path: &Path) -> Result<Parsed<T>, Error> {
 /// Reads a text file that people edit, in the encodings and within the limit of any document.
 pub fn read_text(path: &Path) -> Result<String, Error> {
     let bytes = read_bytes(path, MAX_BYTES).map_err(ErrorKind::BadFile.about(path.display()))?;
-    let (text, _) = Encoding::decode(&bytes).map_err(ErrorKind::BadFile.about(path.display()))?;
-    Ok(text)
+    let text = check_size(&bytes, MAX_BYTES).and_then(|()| Encoding::decode(&bytes));
+    Ok(text.map_err(ErrorKind::BadFile.about(path.display()))?.0)
 }
 
 /// All that a file holds besides its document.

@@ -16,14 +16,8 @@ pub(crate) struct Network {
 
 impl Network {
     pub(crate) fn read(file: &[u8], inputs: usize) -> Result<Self, Error> {
-        let file = SafeTensors::deserialize(file)
-            .map_err(ErrorKind::ModelCorrupt.about("not a safetensors file"))?;
-        let linear = |name: &str, inputs, outputs| {
-            Ok::<_, Error>(Linear {
-                weight: tensor(&file, &format!("{name}.weight"), &[outputs, inputs])?,
-                bias: tensor(&file, &format!("{name}.bias"), &[outputs])?,
-            })
-        };
+        let file = open(file)?;
+        let linear = |name, inputs, outputs| Linear::read(&file, name, inputs, outputs);
         let norm = |name: &str| {
             Ok::<_, Error>(LayerNorm {
                 weight: tensor(&file, &format!("{name}.weight"), &[HIDDEN])?,
@@ -56,14 +50,27 @@ impl fmt::Debug for Network {
     }
 }
 
-struct Linear {
+#[derive(Debug)]
+pub(crate) struct Linear {
     /// One row for each output.
     weight: Vec<f32>,
     bias: Vec<f32>,
 }
 
 impl Linear {
-    fn forward(&self, input: &[f32]) -> Vec<f32> {
+    pub fn read(
+        file: &SafeTensors,
+        name: &str,
+        inputs: usize,
+        outputs: usize,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            weight: tensor(file, &format!("{name}.weight"), &[outputs, inputs])?,
+            bias: tensor(file, &format!("{name}.bias"), &[outputs])?,
+        })
+    }
+
+    pub fn forward(&self, input: &[f32]) -> Vec<f32> {
         let dot = |row: &[f32]| row.iter().zip(input).map(|(w, x)| w * x).sum::<f32>();
         let rows = self.weight.chunks_exact(input.len());
         rows.zip(&self.bias).map(|(row, b)| dot(row) + b).collect()
@@ -86,6 +93,10 @@ impl LayerNorm {
             .zip(input)
             .map(move |((w, b), x)| (x - mean) / spread * w + b)
     }
+}
+
+pub(crate) fn open(file: &[u8]) -> Result<SafeTensors<'_>, Error> {
+    SafeTensors::deserialize(file).map_err(ErrorKind::ModelCorrupt.about("not a safetensors file"))
 }
 
 fn tensor(file: &SafeTensors, name: &str, shape: &[usize]) -> Result<Vec<f32>, Error> {

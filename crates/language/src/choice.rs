@@ -46,6 +46,15 @@ impl ModelChoice {
         !listed.split(' ').any(|it| it == language.code())
     }
 
+    /// Whether it may be given work that is sometimes thrown away.
+    #[doc(hidden)]
+    pub fn may_think_ahead(&self) -> bool {
+        match self {
+            Self::Embedded(_) => true,
+            Self::Server(model) => model.may_think_ahead(),
+        }
+    }
+
     /// Downloads and loads the model, blocking until it is ready. A server is not contacted yet.
     pub fn load(
         &self,
@@ -100,7 +109,8 @@ pub struct EmbeddedModel {
     pub context_tokens: u32,
     /// The threads that it computes on.
     pub threads: usize,
-    /// The most layers that go to a GPU, in a build with `cuda`, `metal` or `vulkan`. All do by default.
+    /// The most layers that go to a GPU. By default all do that fit beside the game, and with 0 no GPU
+    /// is touched.
     pub gpu_layers: u32,
 }
 
@@ -120,15 +130,12 @@ impl EmbeddedModel {
         }
     }
 
-    /// The GGUF file, downloaded and converted first if need be.
+    /// The GGUF file, downloaded and converted first if need be. llama.cpp's back ends go into the
+    /// store too.
     #[cfg(feature = "embedded")]
     pub fn fetch(&self, store: &Store) -> Result<std::path::PathBuf, Error> {
+        resonant_llama::fetch(store)?;
         crate::embedded::locate(&self.name, store).map(|it| it.path)
-    }
-
-    #[cfg(feature = "embedded")]
-    pub(crate) fn uses_gpu(&self, backend: &llama_cpp_2::llama_backend::LlamaBackend) -> bool {
-        self.gpu_layers > 0 && backend.supports_gpu_offload()
     }
 }
 

@@ -12,118 +12,51 @@ mod presets;
 mod queue;
 mod reader;
 mod vocabulary;
+mod worker;
 mod writer;
 
-use std::{
-    fmt, mem,
-    path::PathBuf,
-    sync::LazyLock,
-    thread::{self, JoinHandle},
-};
+use std::{fmt, mem, path::PathBuf};
 
 use crossbeam_channel::Sender;
-use llama_cpp_2::{
-    LogOptions,
-    llama_backend::LlamaBackend,
-    model::{LlamaModel, params::LlamaModelParams},
-};
 use resonant_mind::{
     Answer, Call, Draft, Error, ErrorKind, Field, LanguageModel, Priority, Stream, Usage, Wording,
 };
 use resonant_store::Store;
-use thread_priority::ThreadPriority;
 use tokio::sync::{Semaphore, mpsc};
 
 pub(crate) use self::presets::locate;
 use self::{
     engine::Engine,
     queue::{Halt, Job, Shift},
-    reader::Reader,
     vocabulary::Novelty,
+    worker::Worker,
 };
 use crate::EmbeddedModel;
 
 /// The most calls that wait for the context.
 const MAX_WAITING: usize = 256;
-/// On a scale from 0 to 99, where a thread starts at about 50.
-const BELOW_THE_GAME: u8 = 36;
-
-/// A process may have only one.
-static BACKEND: LazyLock<Result<LlamaBackend, String>> = LazyLock::new(|| {
-    llama_cpp_2::send_logs_to_tracing(LogOptions::default().with_logs_enabled(false));
-    LlamaBackend::init().map_err(|cause| cause.to_string())
-});
 
 /// A GGUF model, loaded.
 pub struct Embedded {
     path: PathBuf,
-    uses_gpu: bool,
     places: Semaphore,
     jobs: Sender<Job>,
     /// Declared after `jobs`, so that the queue closes before the thread is joined.
-    _worker: Worker,
-}
-
-struct Worker(Option<JoinHandle<()>>);
-
-impl Drop for Worker {
-    /// llama.cpp crashes if the process exits under it. No call is alive by now, so the wait is one
-    /// chunk of tokens at most.
-    fn drop(&mut self) {
-        if let Some(Err(_)) = self.0.take().map(JoinHandle::join) {
-            tracing::error!("the language model's thread panicked");
-        }
-    }
+    worker: Worker,
 }
 
 impl Embedded {
     /// Downloads it first if need be.
     pub fn load(settings: &EmbeddedModel, store: &Store) -> Result<Self, Error> {
-        let presets::Located { path, reader } = locate(&settings.name, store)?;
-        let backend = BACKEND
-            .as_ref()
-            .map_err(ErrorKind::ModelFailed.about("llama.cpp"))?;
-        let uses_gpu = settings.uses_gpu(backend);
-        // The weights are repacked for the CPU, so a memory map would hold them twice.
-        let parameters = LlamaModelParams::default()
-            .with_use_mmap(false)
-            .with_n_gpu_layers(settings.gpu_layers.min(i32::MAX as u32));
-        let model = LlamaModel::load_from_file(backend, &path, &parameters).map_err(|_| {
-            let message = format!(
-                "{} is damaged, or is not a GGUF model that llama.cpp knows",
-                path.display()
-            );
-            Error::new(ErrorKind::ModelCorrupt, message)
-        })?;
-
+        // A machine that cannot run it is found out before gigabytes are downloaded.
+        let llama = resonant_llama::start(store)?;
+        let model = locate(&settings.name, store)?;
         let (jobs, arrivals) = crossbeam_channel::unbounded();
-        let (report, started) = crossbeam_channel::bounded(1);
-        let reader = reader.map(Reader::new).transpose()?;
-        let settings = settings.clone();
-        let work = move || match Engine::new(backend, &model, &settings, reader) {
-            Ok(engine) => {
-                report.send(Ok(())).ok();
-                give_way_to_the_game();
-                queue::serve(engine, &arrivals);
-            }
-            Err(error) => drop(report.send(Err(error))),
-        };
-        let thread = thread::Builder::new()
-            .name("resonant llama".into())
-            .spawn(work);
-        let worker = Worker(Some(
-            thread.map_err(ErrorKind::Io.about("cannot start a thread"))?,
-        ));
-        started
-            .recv()
-            .map_err(|_| stopped())?
-            .map_err(|error| error.about(path.display()))?;
         Ok(Self {
-            path,
-            uses_gpu,
+            path: model.path.clone(),
             places: Semaphore::new(MAX_WAITING),
+            worker: Worker::start(llama, model, settings, arrivals)?,
             jobs,
-            _worker: worker,
         })
     }
 
@@ -145,24 +78,20 @@ impl Embedded {
                 return Err(Error::new(ErrorKind::Busy, message));
             }
             let (reply, mut answer) = mpsc::channel(1);
-            let (asker, mut has_started) = (reply.clone(), false);
+            let (asker, refusal, mut has_started) = (reply.clone(), reply.clone(), false);
             let run = move |engine: &mut Engine, shift: &mut Shift| {
                 let mut usage = Usage::default();
                 usage.calls = u64::from(!mem::replace(&mut has_started, true));
                 shift.count(usage);
-                let allowed = shift.call.meter.check().map_err(Halt::from);
-                match allowed.and_then(|()| work(engine, shift)) {
-                    Ok(value) => drop(reply.try_send(Ok(value))),
-                    Err(Halt::Failed(error)) => drop(reply.try_send(Err(error))),
-                    Err(Halt::Cancelled) => {}
-                    Err(Halt::Outranked) => return false,
-                }
-                true
+                shift.call.meter.check()?;
+                reply.try_send(Ok(work(engine, shift)?)).ok();
+                Ok(())
             };
             let job = Job {
                 call,
                 is_wanted: Box::new(move || !asker.is_closed()),
                 run: Box::new(run),
+                fail: Box::new(move |error| drop(refusal.try_send(Err(error)))),
             };
             self.jobs.send(job).map_err(|_| stopped())?;
             answer.recv().await.ok_or_else(stopped)?
@@ -184,15 +113,6 @@ impl Embedded {
             engine.write(&mut writers, stream.as_ref(), shift)?;
             Ok(writers.iter().map(|it| it.values().to_vec()).collect())
         })
-    }
-}
-
-/// The threads that llama.cpp starts from this one inherit its priority, so a frame or a voice gets
-/// a core at once, even where there is none to spare.
-fn give_way_to_the_game() {
-    let priority = BELOW_THE_GAME.try_into().map(ThreadPriority::Crossplatform);
-    if let Ok(Err(cause)) = priority.map(ThreadPriority::set_for_current) {
-        tracing::debug!("the language model keeps the game's priority: {cause}");
     }
 }
 
@@ -239,7 +159,11 @@ impl LanguageModel for Embedded {
     }
 
     fn is_slow(&self) -> bool {
-        !self.uses_gpu
+        !self.worker.placement().is_all_on_gpu()
+    }
+
+    fn runs_on(&self) -> Option<String> {
+        Some(self.worker.placement().to_string())
     }
 }
 

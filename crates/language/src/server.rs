@@ -11,14 +11,18 @@ mod form;
 mod queue;
 mod reply;
 
-use std::fmt;
-
-use futures_util::future::try_join_all;
-use resonant_mind::{
-    Answer, Call, Draft, Error, ErrorKind, Field, LanguageModel, Stream, Wording, text,
+use std::{
+    fmt,
+    sync::atomic::{AtomicBool, Ordering},
 };
 
-use self::{dialect::Lessons, endpoint::Endpoint, exchange::Exchange, form::Form, queue::Queue};
+use futures_util::future::try_join_all;
+use resonant_client::Endpoint;
+use resonant_mind::{
+    Answer, Call, Draft, Error, ErrorKind, Field, LanguageModel, Meter, Stream, Wording, text,
+};
+
+use self::{dialect::Lessons, exchange::Exchange, fault::Fault, form::Form, queue::Queue};
 use crate::ServerModel;
 
 pub(crate) struct Server {
@@ -26,6 +30,8 @@ pub(crate) struct Server {
     endpoint: Endpoint,
     queue: Queue,
     lessons: Lessons,
+    /// Whether its last answer had no cost, stated or worked out.
+    is_unpriced: AtomicBool,
 }
 
 impl Server {
@@ -34,15 +40,32 @@ impl Server {
         if settings.concurrency == 0 {
             return refuse("a server's concurrency must be at least 1");
         }
-        if !(settings.prices.iter()).all(|price| (0.0..f64::INFINITY).contains(price)) {
+        if !(settings.prices.iter().flatten()).all(|price| (0.0..f64::INFINITY).contains(price)) {
             return refuse("a server's prices must be finite and not negative");
         }
         Ok(Self {
             settings: settings.clone(),
-            endpoint: Endpoint::new(settings)?,
+            endpoint: endpoint::of(settings)?,
             queue: Queue::new(settings.concurrency),
             lessons: Lessons::default(),
+            is_unpriced: AtomicBool::new(false),
         })
+    }
+
+    /// An error that is safe to show. Some servers quote the key that they refuse.
+    fn error(&self, fault: &Fault) -> Error {
+        let cause = self.endpoint.hide_secrets(fault.message.clone());
+        let url = self.settings.public_url();
+        Error::new(fault.kind, format!("the server at {url}: {cause:.500}"))
+    }
+
+    /// A cap on a cost that nobody knows would never trip.
+    fn check_budget(&self, meter: &Meter) -> Result<(), Error> {
+        if meter.caps_cost() && self.is_unpriced.load(Ordering::Relaxed) {
+            let cause = "it does not state costs, so a cap on cost needs `with_prices`";
+            return Err(self.error(&Fault::fatal(ErrorKind::OverBudget, cause)));
+        }
+        meter.check()
     }
 
     async fn ask(&self, form: Form<'_>, stream: Option<&Stream>) -> Result<Vec<String>, Error> {

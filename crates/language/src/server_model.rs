@@ -20,13 +20,16 @@ pub struct ServerModel {
     pub retries: u32,
     /// The longest wait before the first retry, unless the server names one. It doubles each time.
     pub backoff: Duration,
+    /// Whether agents may think ahead on it, though that work is sometimes thrown away. By default they
+    /// do only where it seems free: its prices are zero, or it is on the local network and has no key.
+    pub thinks_ahead: Option<bool>,
     pub(crate) key: Option<String>,
     /// The environment variable that a user named for this server's key.
     pub(crate) key_variable: Option<String>,
     pub(crate) headers: Vec<(String, String)>,
     pub(crate) fields: Map<String, Value>,
     /// For a million tokens read, cached and written.
-    pub(crate) prices: [f64; 3],
+    pub(crate) prices: Option<[f64; 3]>,
 }
 
 impl ServerModel {
@@ -43,11 +46,12 @@ impl ServerModel {
             answer_timeout: Duration::from_secs(300),
             retries: 3,
             backoff: Duration::from_millis(500),
+            thinks_ahead: None,
             key: None,
             key_variable: None,
             headers: Vec::new(),
             fields: Map::new(),
-            prices: [0.; 3],
+            prices: None,
         }
     }
 
@@ -68,7 +72,7 @@ impl ServerModel {
     /// Sets what a million tokens cost, for a server that does not state the cost of a request.
     #[must_use]
     pub fn with_prices(mut self, read: f64, cached: f64, written: f64) -> Self {
-        self.prices = [read, cached, written];
+        self.prices = Some([read, cached, written]);
         self
     }
 
@@ -84,6 +88,17 @@ impl ServerModel {
     pub fn with_field(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
         self.fields.insert(name.into(), value.into());
         self
+    }
+
+    pub(crate) fn may_think_ahead(&self) -> bool {
+        let has_key = self.key.as_ref().is_some_and(|it| !it.is_empty())
+            || self.key_variable.is_some()
+            || !self.headers.is_empty();
+        let is_free = match self.prices {
+            Some(prices) => prices == [0.; 3],
+            None => !has_key && resonant_store::is_local_url(&self.url),
+        };
+        self.thinks_ahead.unwrap_or(is_free)
     }
 
     /// The URL without the parts that can hold a key, even if it is malformed.

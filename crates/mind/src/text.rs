@@ -17,9 +17,26 @@ pub use self::{
     speech::{REASONING_TAGS, without_reasoning},
 };
 
-/// Words whose full stop does not end a sentence.
-const TITLES: [&str; 14] = [
-    "mr", "mrs", "ms", "dr", "st", "prof", "capt", "sgt", "lt", "col", "gen", "mt", "vs", "approx",
+/// Short forms that stand before a name or a number, so that their full stop ends no sentence, and
+/// what each stands for.
+pub const TITLES: [(&str, &str); 17] = [
+    ("approx", "approximately"),
+    ("Capt", "Captain"),
+    ("Cmdr", "Commander"),
+    ("Col", "Colonel"),
+    ("Cpl", "Corporal"),
+    ("Dr", "Doctor"),
+    ("Gen", "General"),
+    ("Lt", "Lieutenant"),
+    ("Mr", "Mister"),
+    ("Mrs", "Missus"),
+    ("Ms", "Miz"),
+    ("Mt", "Mount"),
+    ("Prof", "Professor"),
+    ("Rev", "Reverend"),
+    ("Sgt", "Sergeant"),
+    ("St", "Saint"),
+    ("vs", "versus"),
 ];
 /// Fewer words in a row than this are shared by chance.
 const RUN: usize = 3;
@@ -48,7 +65,10 @@ pub fn ends_sentence(text: &str) -> bool {
     let word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
     let abbreviated = word.strip_suffix('.').is_some_and(|word| {
         let initial = word.len() == 1 && word != "I" && word.starts_with(char::is_uppercase);
-        initial || TITLES.iter().any(|title| title.eq_ignore_ascii_case(word))
+        initial
+            || TITLES
+                .iter()
+                .any(|(title, _)| title.eq_ignore_ascii_case(word))
     });
     text.ends_with(STOPS) && !abbreviated
 }

@@ -3,8 +3,8 @@
 use std::{
     fs::{self, File},
     io::{self, Write},
-    path::Path,
-    sync::Arc,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
     time::SystemTime,
 };
 
@@ -20,6 +20,9 @@ const EXTENSION: &str = "performance";
 #[derive(Deserialize, Serialize)]
 struct Entry<T> {
     version: u32,
+    /// Stands for the address of the service that made it. Release 0.1.0 recorded none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    maker: Option<String>,
     performance: T,
 }
 
@@ -28,6 +31,8 @@ pub(crate) struct Cache {
     settings: CacheSettings,
     /// None for the embedded voices.
     service: Option<Service>,
+    /// The bytes that may be written before the folder is measured again.
+    allowance: Mutex<u64>,
 }
 
 impl Cache {
@@ -35,6 +40,7 @@ impl Cache {
         Self {
             settings: settings.clone(),
             service: service.cloned(),
+            allowance: Mutex::new(0),
         }
     }
 
@@ -42,7 +48,8 @@ impl Cache {
         Arc::new(CachedVoice(self, voice))
     }
 
-    /// Shipped folders depend on these names. The service's address is no part of them.
+    /// Shipped folders depend on these names. The service's address is no part of them, since a
+    /// shipped game's settings may lack it.
     pub fn key(&self, parts: &[&[u8]]) -> String {
         let kind = match self.service.as_ref().map(|it| it.kind) {
             None => "embedded",
@@ -71,10 +78,7 @@ impl Cache {
         open: impl Fn(T) -> Option<U>,
         make: impl FnOnce() -> Result<T, Error>,
     ) -> Result<U, Error> {
-        let path = self.settings.folder.join(key).with_extension(EXTENSION);
-        let stored = fs::read(&path).ok();
-        let stored = stored.and_then(|it| serde_json::from_slice::<Entry<T>>(&it).ok());
-        let stored = stored.filter(|it| it.version == VERSION);
+        let (path, stored) = self.find::<T>(key);
         if let Some(value) = stored.and_then(|it| open(it.performance)) {
             if !self.settings.baked {
                 let file = File::options().append(true).open(&path);
@@ -88,6 +92,7 @@ impl Cache {
         }
         let entry = Entry {
             version: VERSION,
+            maker: self.maker(),
             performance: make()?,
         };
         if let Err(cause) = self.store(&path, &entry) {
@@ -96,29 +101,75 @@ impl Cache {
         open(entry.performance).ok_or(Error::new(ErrorKind::BadAnswer, "it cannot be cached"))
     }
 
+    /// The entry for `key`, and where it belongs. The first service to make one has the plain name, and
+    /// each other a name of its own.
+    fn find<T: DeserializeOwned>(&self, key: &str) -> (PathBuf, Option<Entry<T>>) {
+        let read = |name: &str| {
+            let path = self.settings.folder.join(name).with_extension(EXTENSION);
+            let stored = fs::read(&path).ok();
+            let stored = stored.and_then(|it| serde_json::from_slice::<Entry<T>>(&it).ok());
+            (path, stored.filter(|it| it.version == VERSION))
+        };
+        let maker = self.maker();
+        let own = read(&format!("{key}-{}", maker.as_deref().unwrap_or_default()));
+        if own.1.is_some() {
+            return own;
+        }
+        let plain = read(key);
+        let made_by = plain.1.as_ref().and_then(|it| it.maker.as_ref());
+        match made_by.is_some_and(|it| Some(it) != maker.as_ref()) && !self.settings.baked {
+            true => own,
+            false => plain,
+        }
+    }
+
+    fn maker(&self) -> Option<String> {
+        let address = self.service.as_ref()?.url.as_deref().unwrap_or_default();
+        let digest = Sha256::digest(address.trim_end_matches('/'));
+        Some(hex::encode(&digest[..4]))
+    }
+
     fn store(&self, path: &Path, entry: &impl Serialize) -> io::Result<()> {
-        let folder = &self.settings.folder;
+        let (folder, bytes) = (&self.settings.folder, serde_json::to_vec(entry)?);
         fs::create_dir_all(folder)?;
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.write_all(&serde_json::to_vec(entry)?)?;
+        file.write_all(&bytes)?;
         file.persist(path)?;
 
-        let own = fs::read_dir(folder)?.flatten().map(|it| it.path());
+        let mut allowance = self
+            .allowance
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        *allowance = match allowance.checked_sub(bytes.len() as u64) {
+            Some(left) => left,
+            None => self.evict()?,
+        };
+        Ok(())
+    }
+
+    /// Deletes what was used longest ago if the folder is too large, and gives a new allowance. That is
+    /// only a part of the limit, since others write there too.
+    fn evict(&self) -> io::Result<u64> {
+        let own = fs::read_dir(&self.settings.folder)?
+            .flatten()
+            .map(|it| it.path());
         let own = own.filter(|it| it.extension().is_some_and(|it| it == EXTENSION));
         let mut files = Vec::from_iter(own.filter_map(|path| {
             let facts = path.metadata().ok()?;
             Some((facts.modified().ok()?, facts.len(), path))
         }));
         files.sort();
-        let mut size: u64 = files.iter().map(|file| file.1).sum();
+        let limit = self.settings.megabytes.saturating_mul(1 << 20);
+        let (mut size, slack) = (files.iter().map(|file| file.1).sum::<u64>(), limit / 16);
+        let wanted = if size > limit { limit - slack } else { limit };
         for (_, bytes, path) in files {
-            if size > self.settings.megabytes.saturating_mul(1 << 20) {
+            if size > wanted {
                 size -= bytes;
                 // Another process may have got there first.
                 fs::remove_file(path).ok();
             }
         }
-        Ok(())
+        Ok(slack.min(limit - size))
     }
 }
 

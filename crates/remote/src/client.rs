@@ -2,69 +2,60 @@
 
 use std::{
     env, fmt,
-    io::Read,
-    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
+    pin::pin,
+    sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
-use reqwest::{
-    Url,
-    blocking::RequestBuilder,
-    header::{CONTENT_TYPE, HeaderValue},
-    redirect::Policy,
-};
+use resonant_client::{Endpoint, Failure, Limits, is_private, parse_url};
 use resonant_mind::{Error, ErrorKind};
-use resonant_store::is_local_host;
+use resonant_store::Quitting;
 use serde::{Serialize, de::DeserializeOwned};
+use tokio::{runtime::Builder, time::timeout};
 
 use crate::{Service, ServiceKind};
 
 /// A minute of video at 25 frames a second fits.
-const MOST_BYTES: u64 = 128 << 20;
-const MOST_REFUSAL_BYTES: u64 = 64 << 10;
+const MOST_BYTES: usize = 128 << 20;
 /// A service that gave no answer is left alone this long, so that each sentence does not wait for it.
 const REST: Duration = Duration::from_secs(10);
 
 pub(crate) struct Client {
     pub timeout: Duration,
-    base: Url,
-    /// The header's name, and the key.
-    key: Result<Option<(&'static str, String)>, Error>,
-    /// Made on first use, since it may not be made on an async thread.
-    http: OnceLock<Result<reqwest::blocking::Client, Error>>,
+    endpoint: Endpoint,
+    /// A shipped game has no key and never asks, so this is a fault only once it does.
+    lacks_its_key: bool,
     resting: Mutex<Option<(Instant, Error)>>,
 }
 
 impl Client {
     pub fn new(service: &Service, usual_url: &str) -> Result<Self, Error> {
         let bad = |message: &str| Error::new(ErrorKind::BadInput, message);
-        let base = Url::parse(service.url.as_deref().unwrap_or(usual_url)).ok();
-        let base = (base.filter(|it| matches!(it.scheme(), "http" | "https")))
+        let base = parse_url(service.url.as_deref().unwrap_or(usual_url))
             .ok_or_else(|| bad("a service's url must start with http:// or https://"))?;
         let timeout = Some(service.timeout);
         let timeout = (timeout.filter(|it| !it.is_zero() && it.as_secs() <= 86_400))
             .ok_or_else(|| bad("a service's timeout must be above 0 seconds, and a day at most"))?;
 
-        // The variable's name is not shown, in case the key itself was typed there.
-        let from_variable = |name| env::var(name).map_err(|_| bad("its key_variable is not set"));
-        let key =
-            (service.key.clone().map(Ok)).or(service.key_variable.as_ref().map(from_variable));
-        let has_key = key.is_some();
-        if has_key && base.scheme() == "http" && !base.host_str().is_some_and(is_local_host) {
+        let from_variable = service.key_variable.as_ref().map(|it| env::var(it).ok());
+        let key = service.key.clone().map(Some).or(from_variable);
+        if key.is_some() && !is_private(&base) {
             return Err(bad("a key may cross the internet only over https"));
         }
-        let header = match service.kind {
-            ServiceKind::ElevenLabs => "xi-api-key",
-            _ => "authorization",
+        let header = key.iter().flatten().map(|key| match service.kind {
+            ServiceKind::ElevenLabs => ("xi-api-key".into(), key.trim().into()),
+            _ => ("authorization".into(), format!("Bearer {}", key.trim())),
+        });
+        let limits = Limits {
+            silence: Duration::from_secs(timeout.as_secs() + 2),
+            bytes: MOST_BYTES,
+            // Each call has a runtime of its own, which a connection cannot outlive.
+            idle_connections: 0,
         };
         Ok(Self {
             timeout,
-            base,
-            // A shipped game has no key, and never asks.
-            key: key
-                .transpose()
-                .map(|it| it.map(|key| (header, key.trim().into()))),
-            http: OnceLock::new(),
+            endpoint: Endpoint::new(base, &Vec::from_iter(header), limits)?,
+            lacks_its_key: key == Some(None),
             resting: Mutex::default(),
         })
     }
@@ -72,47 +63,35 @@ impl Client {
     pub fn json<T: DeserializeOwned>(
         &self,
         path: &[&str],
+        query: Option<&str>,
         body: &impl Serialize,
     ) -> Result<T, Error> {
-        self.parse(&self.post_json(path, None, body)?)
+        self.parse(&self.call(async |it| it.post(path, query, body).await)?)
     }
 
     pub fn parse<T: DeserializeOwned>(&self, answer: &[u8]) -> Result<T, Error> {
         serde_json::from_slice(answer).map_err(|cause| self.unusable(cause))
     }
 
-    pub fn post_json(
+    /// Blocks until `request` is answered or the time is up.
+    pub fn call<T>(
         &self,
-        path: &[&str],
-        query: Option<&str>,
-        body: &impl Serialize,
-    ) -> Result<Vec<u8>, Error> {
-        let body = serde_json::to_vec(body).map_err(ErrorKind::BadInput.about("a request"))?;
-        self.post(path, query, |it| {
-            it.header(CONTENT_TYPE, "application/json").body(body)
-        })
-    }
-
-    /// Each part of `path` is escaped.
-    pub fn post(
-        &self,
-        path: &[&str],
-        query: Option<&str>,
-        fill: impl FnOnce(RequestBuilder) -> RequestBuilder,
-    ) -> Result<Vec<u8>, Error> {
+        request: impl AsyncFnOnce(&Endpoint) -> Result<T, Failure>,
+    ) -> Result<T, Error> {
+        if self.lacks_its_key {
+            // The variable's name is not shown, in case the key itself was typed there.
+            return Err(self.error(ErrorKind::ServerRefused, "its key_variable is not set"));
+        }
         if let Some((_, error)) = self.resting().clone().filter(|it| it.0.elapsed() < REST) {
             return Err(error);
         }
-        let mut url = self.base.clone();
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments.pop_if_empty().extend(path);
-        }
-        url.set_query(query.or(self.base.query()));
-        let answer = self.exchange(fill(self.request(url)?));
-        let silence = answer
-            .as_ref()
-            .err()
-            .filter(|it| it.kind() == ErrorKind::ServerUnreachable);
+        let runtime = Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(ErrorKind::Io.about("cannot start a runtime"))?;
+        let answer = runtime.block_on(self.await_answer(request(&self.endpoint)));
+        // A name that is still being looked up must not hold the sentence back.
+        runtime.shutdown_background();
+        let silence = answer.as_ref().err();
+        let silence = silence.filter(|it| it.kind() == ErrorKind::ServerUnreachable);
         *self.resting() = silence.map(|error| (Instant::now(), error.clone()));
         answer
     }
@@ -122,76 +101,33 @@ impl Client {
         self.error(ErrorKind::BadAnswer, cause)
     }
 
-    fn request(&self, url: Url) -> Result<RequestBuilder, Error> {
-        let http = self.http.get_or_init(|| {
-            // A redirect would carry the key, and a player's voice, to another host.
-            let builder = reqwest::blocking::Client::builder().redirect(Policy::none());
-            // A connection that the service has closed would cost a sentence its voice.
-            let builder = builder.pool_max_idle_per_host(0);
-            let builder = if url.host_str().is_some_and(is_local_host) {
-                builder.no_proxy()
-            } else {
-                builder
-            };
-            (builder.build()).map_err(ErrorKind::Io.about("cannot start an HTTP client"))
-        });
-        let request = http.clone()?.post(url).timeout(self.timeout);
-        let key = self
-            .key
-            .as_ref()
-            .map_err(|it| self.error(ErrorKind::ServerRefused, it))?;
-        let Some((header, key)) = key else {
-            return Ok(request);
-        };
-        let scheme = if *header == "authorization" {
-            "Bearer "
-        } else {
-            ""
-        };
-        let mut value = HeaderValue::try_from(format!("{scheme}{key}"))
-            .map_err(|_| self.error(ErrorKind::BadInput, "its key cannot go in a header"))?;
-        value.set_sensitive(true);
-        Ok(request.header(*header, value))
-    }
-
-    fn exchange(&self, request: RequestBuilder) -> Result<Vec<u8>, Error> {
-        let started = Instant::now();
-        let silent = |otherwise: &str| match started.elapsed() < self.timeout {
-            true => self.error(ErrorKind::ServerUnreachable, otherwise),
-            false => {
-                let cause = format!("it took longer than {} s", self.timeout.as_secs_f32());
-                self.error(ErrorKind::ServerUnreachable, cause)
+    async fn await_answer<T>(
+        &self,
+        request: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, Error> {
+        let (mut request, started) = (pin!(request), Instant::now());
+        while started.elapsed() < self.timeout {
+            Quitting::check()?;
+            match timeout(Quitting::GLANCE, &mut request).await {
+                Ok(Ok(answer)) => return Ok(answer),
+                Ok(Err(Failure::Endless)) => {
+                    return Err(
+                        self.unusable(format!("its answer is over {} MB", MOST_BYTES >> 20))
+                    );
+                }
+                Ok(Err(refusal @ Failure::Refused { .. })) => {
+                    return Err(self.error(ErrorKind::ServerRefused, refusal));
+                }
+                Ok(Err(other)) => return Err(self.error(ErrorKind::ServerUnreachable, other)),
+                Err(_) => {}
             }
-        };
-        let response = request.send().map_err(|_| silent("it does not answer"))?;
-        let (status, mut body) = (response.status(), Vec::new());
-        if !status.is_success() {
-            // The status is worth telling even without its reason.
-            response
-                .take(MOST_REFUSAL_BYTES)
-                .read_to_end(&mut body)
-                .ok();
-            let reason = String::from_utf8_lossy(&body);
-            return Err(self.error(
-                ErrorKind::ServerRefused,
-                format!("{status}: {}", reason.trim()),
-            ));
         }
-        let read = response.take(MOST_BYTES + 1).read_to_end(&mut body);
-        match read.map_err(|_| silent("its answer broke off"))? as u64 {
-            ..=MOST_BYTES => Ok(body),
-            _ => Err(self.unusable(format!("its answer is over {} MB", MOST_BYTES >> 20))),
-        }
+        let cause = format!("it took longer than {} s", self.timeout.as_secs_f32());
+        Err(self.error(ErrorKind::ServerUnreachable, cause))
     }
 
-    /// Some services quote the key that they refuse.
     fn error(&self, kind: ErrorKind, cause: impl fmt::Display) -> Error {
-        let mut cause = cause.to_string();
-        if let Ok(Some((_, key))) = &self.key
-            && !key.is_empty()
-        {
-            cause = cause.replace(key, "<key>");
-        }
+        let cause = self.endpoint.hide_secrets(cause.to_string());
         Error::new(kind, format!("{self:?}: {cause:.300}"))
     }
 
@@ -200,13 +136,8 @@ impl Client {
     }
 }
 
-/// Without the parts of the URL that can hold a key.
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "the service at {}",
-            self.base.origin().ascii_serialization()
-        )
+        write!(f, "the service at {:?}", self.endpoint)
     }
 }

@@ -13,7 +13,7 @@ use crate::{
 
 const RATE: u32 = 24_000;
 /// The models whose names start so take stage directions in square brackets.
-const DIRECTED: &str = "eleven_v3";
+const DIRECTED: [&str; 2] = ["eleven_v3", "eleven_v4"];
 const CLEAR: f32 = 0.35;
 
 #[derive(Debug)]
@@ -58,12 +58,12 @@ impl Voice for ElevenLabs {
 
     fn speak(&self, request: &SpeechRequest) -> Result<Speech, Error> {
         let Self(client, service) = self;
-        let model = service.model.as_deref().unwrap_or(DIRECTED);
+        let model = service.model.as_deref().unwrap_or(DIRECTED[0]);
         // Brackets in a line must not become directions.
         let words = request.text.replace('[', "(").replace(']', ")");
         let emotion = request.emotion.strongest();
-        let tag = tag(emotion)
-            .filter(|_| model.starts_with(DIRECTED) && request.emotion[emotion] > CLEAR);
+        let is_directed = DIRECTED.iter().any(|it| model.starts_with(it));
+        let tag = tag(emotion).filter(|_| is_directed && request.emotion[emotion] > CLEAR);
         let text = tag.map_or(words.clone(), |tag| format!("[{tag}] {words}"));
 
         let path = [
@@ -73,7 +73,7 @@ impl Voice for ElevenLabs {
         ];
         let query = format!("output_format=pcm_{RATE}");
         let body = json!({ "text": text, "model_id": model });
-        let answer: Answer = client.parse(&client.post_json(&path, Some(&query), &body)?)?;
+        let answer: Answer = client.json(&path, Some(&query), &body)?;
         let audio = sound::from_pcm(&answer.audio_base64.0, RATE);
         let alignment = answer.normalized_alignment.or(answer.alignment);
         let visemes = alignment.map(|it| it.visemes()).unwrap_or_default();

@@ -2,7 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use reqwest::blocking::multipart::{Form, Part};
+use async_openai::types::audio::{
+    self, AudioInput, AudioResponseFormat, CreateSpeechRequest, CreateTranscriptionRequest,
+    SpeechModel, SpeechResponseFormat,
+};
+use futures_util::StreamExt;
+use resonant_client::Event;
 use resonant_mind::{
     Audio, Emotion, Error, ErrorKind, Media, Observation, Senses, Speech, SpeechRequest, Voice,
 };
@@ -17,6 +22,8 @@ use crate::{
 };
 
 const URL: &str = "https://api.openai.com/v1";
+/// The servers that copy OpenAI's speech API answer to this name, which OpenAI itself has retired.
+const COPIED_SPEECH_MODEL: &str = "gpt-4o-mini-tts";
 /// OpenAI's voice for each of the embedded ones.
 const VOICES: [(&str, &str); 5] = [
     ("kristin", "nova"),
@@ -57,19 +64,28 @@ impl Voice for Speaker {
 
     fn speak(&self, request: &SpeechRequest) -> Result<Speech, Error> {
         let Self(client, service) = self;
+        // This is no fault of the file, since a shipped game's lines may all be baked.
+        if service.model.is_none() && service.url.as_ref().is_none_or(|it| it.starts_with(URL)) {
+            let message = "OpenAI's speech models end on 2027-01-06, so speech of the kind `openai` \
+                needs the `url` of another server, or a `model`";
+            return Err(Error::new(ErrorKind::ServerRefused, message));
+        }
         let feeling = request.emotion.describe();
         let instructions = match feeling == Emotion::Neutral.name() {
             true => "You are a character in a game. Speak naturally and evenly.".into(),
             false => format!("You are a character in a game. Speak with {feeling}."),
         };
-        let body = json!({
-            "model": service.model.as_deref().unwrap_or("gpt-4o-mini-tts"),
-            "input": request.text,
-            "voice": service.voice_for(&request.voice),
-            "instructions": instructions,
-            "response_format": "wav",
-        });
-        let audio = sound::from_wav(client.post_json(&["audio", "speech"], None, &body)?)
+        let model = service.model.as_deref().unwrap_or(COPIED_SPEECH_MODEL);
+        let body = CreateSpeechRequest {
+            input: request.text.clone(),
+            model: SpeechModel::Other(model.into()),
+            voice: audio::Voice::Other(service.voice_for(&request.voice).into()),
+            instructions: Some(instructions),
+            response_format: Some(SpeechResponseFormat::Wav),
+            ..Default::default()
+        };
+        let wav = client.call(async |it| Ok(it.openai().audio().speech().create(body).await?))?;
+        let audio = sound::from_wav(wav.bytes.into())
             .and_then(|audio| sound::check_length(&audio, &request.text).map(|()| audio));
         let audio = audio.map_err(|cause| client.unusable(cause))?;
         Ok(Speech::new(&request.text, audio, Vec::new()))
@@ -81,7 +97,7 @@ pub(crate) struct Transcriptions(Client, String);
 
 impl Transcriptions {
     pub fn new(service: &Service) -> Result<Self, Error> {
-        let model = service.model.as_deref().unwrap_or("gpt-4o-mini-transcribe");
+        let model = service.model.as_deref().unwrap_or("gpt-transcribe");
         Ok(Self(Client::new(service, URL)?, model.into()))
     }
 }
@@ -98,17 +114,14 @@ impl Senses for Transcriptions {
                 media.words.clone().unwrap_or_default(),
             ));
         };
-        let file = Part::bytes(sound::to_wav(audio))
-            .file_name("speech.wav")
-            .mime_str("audio/wav");
-        let form = Form::new()
-            .text("model", model.clone())
-            .text("response_format", "json")
-            .part(
-                "file",
-                file.map_err(ErrorKind::BadInput.about("a request"))?,
-            );
-        let answer = client.post(&["audio", "transcriptions"], None, |it| it.multipart(form))?;
+        let form = CreateTranscriptionRequest {
+            file: AudioInput::from_vec_u8("speech.wav".into(), sound::to_wav(audio)),
+            model: model.clone(),
+            response_format: Some(AudioResponseFormat::Json),
+            ..Default::default()
+        };
+        let answer = client
+            .call(async |it| Ok(it.openai().audio().transcription().create_raw(form).await?))?;
         let Transcription { text } = client.parse(&answer)?;
         Ok(Perceived::new(Observation::of_words(text), Default::default()).observation())
     }
@@ -154,7 +167,11 @@ impl Senses for Chat {
         parts.push(json!({ "type": "text", "text": QUESTIONS }));
         let body = json!({ "model": model, "messages": [{ "role": "user", "content": parts }] });
 
-        let answer: Value = client.json(&["chat", "completions"], &body)?;
+        let answer = client.call(async |it| match it.chat(body).await?.next().await {
+            Some(Event::Whole(answer)) => Ok(answer),
+            Some(Event::Failed(failure)) => Err(failure),
+            _ => Ok(Value::Null),
+        })?;
         let text = answer["choices"][0]["message"]["content"]
             .as_str()
             .unwrap_or_default();

@@ -1,6 +1,6 @@
 use std::{
     collections::BTreeMap,
-    fmt, fs,
+    fmt,
     path::{Path, PathBuf},
     str::FromStr,
     time::Duration,
@@ -33,7 +33,7 @@ impl Services {
     /// Reads a TOML file. The cache's folder is relative to it.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = fs::read_to_string(path).map_err(ErrorKind::BadFile.about(path.display()))?;
+        let text = resonant_authoring::read_text(path)?;
         let mut services: Self = text.parse().map_err(|it: Error| it.about(path.display()))?;
         if let Some(cache) = &mut services.cache {
             cache.folder = path.parent().unwrap_or(path).join(&cache.folder);

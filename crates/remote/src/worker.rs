@@ -45,7 +45,7 @@ impl Voice for Worker {
             emotion: request.emotion,
             pronunciations: request.pronunciations.clone(),
         };
-        let spoken: Spoken = self.client.json(&["v1", "speak"], &speak)?;
+        let spoken: Spoken = self.client.json(&["v1", "speak"], None, &speak)?;
         let read = || {
             let speech = spoken.speech(&request.text)?;
             sound::check_length(&speech.audio, &request.text).map(|()| speech)
@@ -72,7 +72,7 @@ impl Senses for Worker {
             words: media.words.clone(),
             known: Some(known.clone()),
         };
-        let seen: Perceived = self.client.json(&["v1", "perceive"], &perceive)?;
+        let seen: Perceived = self.client.json(&["v1", "perceive"], None, &perceive)?;
         if let Some(learnt) = &seen.known {
             known.clone_from(learnt);
         }
@@ -89,7 +89,7 @@ impl Filmer for Worker {
             speech: (&shot.speech).into(),
             emotion: shot.emotion,
         };
-        let filmed = self.client.json(&["v1", "video"], &film)?;
+        let filmed = self.client.json(&["v1", "video"], None, &film)?;
         let filmed = clip::fitted(filmed, shot).map_err(|cause| self.client.unusable(cause))?;
         Ok(interpolation::smoothed(
             filmed,

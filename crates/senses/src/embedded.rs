@@ -77,8 +77,10 @@ impl Senses for EmbeddedSenses {
     ) -> Result<Observation, Error> {
         let (speech, prosody) = self.listen(media)?;
         let words = match self.adapter.as_ref().filter(|_| !speech.is_empty()) {
-            Some(adapter) => Cue::of_words(adapter.weights(&speech)?),
-            None => None,
+            Some(adapter) if adapter.shows_feeling(&speech)? => {
+                Cue::of_words(adapter.weights(&speech)?)
+            }
+            _ => None,
         };
         if let Some(frame) = &media.at_rest
             && let Some(rest) = self.sight.rest(slice::from_ref(frame))?

@@ -59,6 +59,10 @@ impl Prosody {
 /// Student's t for each measure, whose long tails keep one wild measure from deciding.
 fn likelihood(moved: [f32; MEASURES], emotion: Emotion, doubt: f32) -> f32 {
     const FREEDOM: f32 = 5.;
+    // No actor was measured for it, so it would only take answers from the emotions that were.
+    if emotion == Emotion::Contempt {
+        return 0.;
+    }
     let [normal, strong] = acted(emotion);
     let density = |level: f32, kept: f32| -> f32 {
         let each = (0..MEASURES).map(|i| {
@@ -72,13 +76,7 @@ fn likelihood(moved: [f32; MEASURES], emotion: Emotion, doubt: f32) -> f32 {
     };
     // Shouting is rarer than talking.
     let ways = LEVELS.map(|level| LOUDNESS_KEPT.map(|kept| density(level, kept) / (1. + level)));
-    // Contempt's row is only a guess.
-    let prior = if emotion == Emotion::Contempt {
-        0.7
-    } else {
-        1.
-    };
-    ways.as_flattened().iter().sum::<f32>() * prior
+    ways.as_flattened().iter().sum()
 }
 
 #[cfg(test)]

@@ -9,12 +9,15 @@ use std::{
 use resonant_mind::{Error, ErrorKind};
 use sha2::{Digest, Sha256};
 
+use crate::Quitting;
+
 const LIST: &str = "SHA256SUMS";
 
 pub(crate) fn of_file(path: &Path) -> io::Result<String> {
     let mut reader = BufReader::with_capacity(1 << 20, File::open(path)?);
     let mut digest = Sha256::new();
     while let chunk @ [_, ..] = reader.fill_buf()? {
+        Quitting::check().map_err(io::Error::other)?;
         digest.update(chunk);
         let length = chunk.len();
         reader.consume(length);
@@ -73,7 +76,9 @@ pub(crate) fn verify(folder: &Path) -> Result<(), Error> {
         let (recorded, name) = line
             .split_once("  ")
             .ok_or_else(|| damaged(LIST, &"it is not a list of checksums"))?;
-        if of_file(&folder.join(name)).map_err(|cause| damaged(name, &cause))? != recorded {
+        let actual = of_file(&folder.join(name));
+        Quitting::check()?;
+        if actual.map_err(|cause| damaged(name, &cause))? != recorded {
             return Err(damaged(name, &"its checksum has changed"));
         }
     }

@@ -8,3 +8,8 @@ pub fn is_local_host(host: &str) -> bool {
         Err(_) => !host.contains('.') || host.ends_with(".local") || host.ends_with(".internal"),
     }
 }
+
+/// Whether `url` is on such a host.
+pub fn is_local_url(url: &str) -> bool {
+    reqwest::Url::parse(url).is_ok_and(|it| it.host_str().is_some_and(is_local_host))
+}

@@ -57,6 +57,16 @@ impl Entry {
         })
     }
 
+    /// The entry that pins this one file of a hub repository, if any does.
+    pub fn of_file(repository: &str, path: &str) -> Option<&'static Self> {
+        MANIFEST.iter().find(|entry| match &entry.source {
+            Source::Hub { repo, files, .. } => {
+                repo == repository && matches!(&files[..], [file] if file.path == path)
+            }
+            _ => false,
+        })
+    }
+
     /// Changes with the pinned content, so that games on different versions can share a store.
     pub fn folder_name(&self) -> String {
         let mut pin = Sha256::new();

@@ -11,7 +11,7 @@ use ort::{
 };
 use resonant_mind::{Error, ErrorKind};
 
-use crate::Store;
+use crate::{Quitting, Store};
 
 /// A process loads the library once. A failure is not remembered, so a later try can work.
 static RUNTIME: Mutex<Option<Environment>> = Mutex::new(None);
@@ -31,6 +31,7 @@ impl Store {
     pub fn onnx_session(&self, threads: usize) -> Result<SessionBuilder, Error> {
         const SUBJECT: &str = "cannot start ONNX Runtime";
         let mut runtime = RUNTIME.lock().unwrap_or_else(PoisonError::into_inner);
+        Quitting::check()?;
         let environment = match &mut *runtime {
             Some(environment) => environment,
             unstarted => {
@@ -44,26 +45,13 @@ impl Store {
             }
         };
         let configure = || -> ort::Result<_> {
-            // Idle threads that spin would take cores from the game and the language model.
             Ok(Session::builder(environment)?
                 .with_intra_threads(threads)?
-                .with_intra_op_spinning(false)?)
+                // Idle threads that spin would take cores from the game and the language model.
+                .with_intra_op_spinning(false)?
+                // It would keep a plan for each length of input that it ever sees.
+                .with_memory_pattern(false)?)
         };
         configure().map_err(ErrorKind::ModelFailed.about(SUBJECT))
     }
-}
-
-/// A length-delimited protobuf field. Appending one to an ONNX model's bytes adds to the model.
-#[doc(hidden)]
-pub fn protobuf_field(number: u8, content: impl AsRef<[u8]>) -> Vec<u8> {
-    let content = content.as_ref();
-    let mut bytes = vec![number << 3 | 2];
-    let mut length = content.len();
-    while length >= 0x80 {
-        bytes.push(length as u8 | 0x80);
-        length >>= 7;
-    }
-    bytes.push(length as u8);
-    bytes.extend(content);
-    bytes
 }

@@ -1,13 +1,4 @@
-use std::{
-    cell::Cell,
-    fmt,
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-    },
-};
-
-static INSTALLATIONS: AtomicUsize = AtomicUsize::new(0);
+use std::{cell::Cell, fmt, sync::Arc};
 
 pub(crate) type Listener = Arc<dyn Fn(&Progress) + Send + Sync>;
 
@@ -63,11 +54,6 @@ impl fmt::Display for Progress {
     }
 }
 
-/// Whether this process is downloading or converting any model.
-pub fn is_installing() -> bool {
-    INSTALLATIONS.load(Ordering::Relaxed) > 0
-}
-
 /// Passes one installation's progress to the listener and the log, without flooding either.
 pub(crate) struct Reporter<'a> {
     listener: Option<&'a Listener>,
@@ -77,7 +63,6 @@ pub(crate) struct Reporter<'a> {
 
 impl<'a> Reporter<'a> {
     pub fn new(listener: Option<&'a Listener>, model: &'a str) -> Self {
-        INSTALLATIONS.fetch_add(1, Ordering::Relaxed);
         let last = Cell::new(None);
         Self {
             listener,
@@ -112,7 +97,6 @@ impl<'a> Reporter<'a> {
 
 impl Drop for Reporter<'_> {
     fn drop(&mut self) {
-        INSTALLATIONS.fetch_sub(1, Ordering::Relaxed);
         self.report(InstallStep::Ended, 0, 0);
     }
 }

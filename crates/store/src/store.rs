@@ -1,25 +1,27 @@
 use std::{
     env, fmt,
-    fs::{self, File},
+    fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
     sync::Arc,
+    thread,
 };
 
 use resonant_mind::{Error, ErrorKind};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    InstallStep, Progress, checksums, hub,
+    InstallStep, Progress, Quitting,
+    bundle::SEAL,
+    checksums, hub,
     manifest::{Entry, Source},
     npm,
     progress::{Listener, Reporter},
-    wheel,
+    shards, wheel,
 };
 
-/// A folder with this file in it was made for shipping, and gets no downloads.
-const SEAL: &str = "bundle.json";
-const STAGING: &str = ".staging";
+const NAME: &str = "resonant-models";
+pub(crate) const STAGING: &str = ".staging";
 
 /// A folder of models. Cheap to clone.
 ///
@@ -27,13 +29,13 @@ const STAGING: &str = ".staging";
 /// processes at once.
 #[derive(Clone)]
 pub struct Store {
-    folder: PathBuf,
-    hub: String,
-    downloads: bool,
-    repairs: bool,
+    pub(crate) folder: PathBuf,
+    pub(crate) hub: String,
+    pub(crate) downloads: bool,
+    pub(crate) repairs: bool,
     /// Another store, whose models are copied in place of downloads.
-    source: Option<Arc<Store>>,
-    listener: Option<Listener>,
+    pub(crate) source: Option<Arc<Store>>,
+    pub(crate) listener: Option<Listener>,
 }
 
 impl Store {
@@ -42,7 +44,7 @@ impl Store {
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
         Self {
-            hub: env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into()),
+            hub: env::var("HF_ENDPOINT").unwrap_or_else(|_| hub::HUGGING_FACE.into()),
             downloads: !folder.join(SEAL).exists(),
             repairs: false,
             source: None,
@@ -77,30 +79,6 @@ impl Store {
     pub fn with_progress(mut self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         self.listener = Some(Arc::new(listener));
         self
-    }
-
-    /// Has `fill` fetch what a game needs from a store in `folder`, which copies it from this one.
-    /// That folder then gets no downloads.
-    pub fn bundle(
-        &self,
-        folder: &Path,
-        fill: impl FnOnce(&Self) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let is_own = |folder: PathBuf| self.folder.canonicalize().is_ok_and(|own| own == folder);
-        if folder.canonicalize().is_ok_and(is_own) {
-            let message = format!("{} is the model folder itself", folder.display());
-            return Err(Error::new(ErrorKind::BadInput, message));
-        }
-        fill(&Self {
-            folder: folder.into(),
-            downloads: true,
-            repairs: true,
-            source: Some(Arc::new(self.clone())),
-            ..self.clone()
-        })?;
-        // It is not there if nothing was new.
-        fs::remove_dir_all(folder.join(STAGING)).ok();
-        fs::write(folder.join(SEAL), "{ \"version\": 1 }\n").map_err(unwritable(folder))
     }
 
     /// Whether it may download.
@@ -158,6 +136,7 @@ impl Store {
     }
 
     /// A file outside the manifest, from the main branch of a hub repository such as `owner/name`.
+    /// For one shard of a GGUF model, it gets them all and gives the first.
     pub fn fetch_from_hub(&self, repo: &str, path: &str) -> Result<PathBuf, Error> {
         let plain = |part: &str| {
             let allowed = |c: char| c.is_ascii_alphanumeric() || "._-+".contains(c);
@@ -168,18 +147,48 @@ impl Store {
             let message = format!("{id:?} is not a hub name such as owner/repo/model.gguf");
             return Err(Error::new(ErrorKind::BadInput, message));
         }
-        let file_name = bare_name(path);
-        let name = format!("{file_name}-{}", hex::encode(&Sha256::digest(&id)[..4]));
+        let paths = shards::of(path);
+        let file_name = bare_name(&paths[0]);
+        let whole = Sha256::digest(format!("{repo}/{}", paths.join(" ")));
+        let name = format!("{file_name}-{}", hex::encode(&whole[..4]));
         let folder = self.install(file_name, &name, |staging, reporter| {
-            let url = self.url(repo, "main", path);
-            hub::download(&url, &staging.join(file_name), &|done, total| {
-                reporter.report(InstallStep::Downloading, done, total);
-            })?;
+            if let Some(entry) = Entry::of_file(repo, path) {
+                self.download(entry, staging, reporter)?;
+                return write_notice(&entry.notice(), staging);
+            }
+            for path in &paths {
+                self.download_file([repo, "main", path], staging, &|done, total| {
+                    reporter.report(InstallStep::Downloading, done, total);
+                })?;
+            }
             let notice =
                 format!("{path} from huggingface.co/{repo}.\nLicence: see its model card\n");
             write_notice(&notice, staging)
         })?;
         Ok(folder.join(file_name))
+    }
+
+    /// The folder `name`, with `files` that the program itself carries. Where this store may not be
+    /// written to, it is in the user's cache folder.
+    #[doc(hidden)]
+    pub fn unpack(
+        &self,
+        name: &str,
+        files: &[(String, &[u8])],
+        notice: &str,
+    ) -> Result<PathBuf, Error> {
+        let install = |store: &Self| {
+            store.clone().repairing().install(name, name, |staging, _| {
+                for (file, bytes) in files {
+                    fs::write(staging.join(file), bytes).map_err(unwritable(staging))?;
+                }
+                write_notice(notice, staging)
+            })
+        };
+        install(self).or_else(|error| match self.source {
+            Some(_) => Err(error),
+            None => install(&Self::new(cache_folder())),
+        })
     }
 
     /// Gives the folder `name`, after `fill` has written it if it is not there yet.
@@ -206,13 +215,18 @@ impl Store {
         let staging = self.folder.join(STAGING).join(name);
         fs::create_dir_all(self.folder.join(STAGING)).map_err(unwritable())?;
         let lock = File::create(staging.with_added_extension("lock")).map_err(unwritable())?;
-        if lock.try_lock().is_err() {
+        while let Err(refusal) = lock.try_lock() {
+            if let TryLockError::Error(cause) = refusal {
+                return Err(unwritable()(cause));
+            }
             reporter.report(InstallStep::Waiting, 0, 0);
-            lock.lock().map_err(unwritable())?;
+            Quitting::check()?;
+            thread::sleep(Quitting::GLANCE);
         }
         if folder.exists() {
-            if checksums::verify(&folder).is_ok() {
-                return Ok(folder);
+            match checksums::verify(&folder) {
+                Err(error) if error.kind() == ErrorKind::ModelCorrupt => {}
+                verdict => return verdict.map(|()| folder),
             }
             fs::remove_dir_all(&folder).map_err(unwritable())?;
         }
@@ -242,7 +256,7 @@ impl Store {
                 for file in files {
                     let path = into.join(bare_name(&file.path));
                     reporter.report(InstallStep::Downloading, before, total);
-                    hub::download(&self.url(repo, revision, &file.path), &path, &|done, _| {
+                    self.download_file([repo, revision, &file.path], into, &|done, _| {
                         reporter.report(InstallStep::Downloading, before + done, total);
                     })?;
                     checksums::check_download(&path, &file.sha256)?;
@@ -280,9 +294,16 @@ impl Store {
         }
     }
 
-    fn url(&self, repo: &str, revision: &str, path: &str) -> String {
+    fn download_file(
+        &self,
+        [repo, revision, path]: [&str; 3],
+        into: &Path,
+        report: &dyn Fn(u64, u64),
+    ) -> Result<(), Error> {
         let hub = self.hub.trim_end_matches('/');
-        format!("{hub}/{repo}/resolve/{revision}/{path}")
+        let url = format!("{hub}/{repo}/resolve/{revision}/{path}");
+        let token = hub::token_for(hub);
+        hub::download(&url, token.as_deref(), &into.join(bare_name(path)), report)
     }
 }
 
@@ -290,15 +311,13 @@ impl Store {
 /// it is there; otherwise `resonant-models` in the user's cache folder.
 impl Default for Store {
     fn default() -> Self {
-        const NAME: &str = "resonant-models";
         let chosen = env::var_os("RESONANT_MODELS").filter(|folder| !folder.is_empty());
         let shipped = || Some(env::current_exe().ok()?.with_file_name(NAME)).filter(|f| f.is_dir());
-        let cached = || dirs::cache_dir().unwrap_or_default().join(NAME);
         Self::new(
             chosen
                 .map(PathBuf::from)
                 .or_else(shipped)
-                .unwrap_or_else(cached),
+                .unwrap_or_else(cache_folder),
         )
     }
 }
@@ -307,6 +326,10 @@ impl fmt::Debug for Store {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_tuple("Store").field(&self.folder).finish()
     }
+}
+
+fn cache_folder() -> PathBuf {
+    dirs::cache_dir().unwrap_or_default().join(NAME)
 }
 
 fn bare_name(path: &str) -> &str {
@@ -328,6 +351,6 @@ fn copy_files(from: &Path, to: &Path) -> io::Result<()> {
     })
 }
 
-fn unwritable(folder: &Path) -> impl FnOnce(io::Error) -> Error {
+pub(crate) fn unwritable(folder: &Path) -> impl FnOnce(io::Error) -> Error {
     ErrorKind::Io.about(format!("cannot write to {}", folder.display()))
 }

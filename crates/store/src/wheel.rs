@@ -3,55 +3,50 @@
 
 use std::{
     collections::BTreeMap,
-    fs::{self, File},
+    fs::File,
     io,
     path::{Path, PathBuf},
-    process::Stdio,
+    process::Command,
 };
 
 use resonant_mind::{Error, ErrorKind};
 use zip::ZipArchive;
 
-use crate::windowless;
+use crate::program::{self, windowless};
 
-const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+/// Python's installer for Windows puts only `py` on the path.
+const PYTHONS: &[&[&str]] = match cfg!(windows) {
+    true => &[&["py", "-3"], &["python"]],
+    false => &[&["python3"]],
+};
+
+/// The command line of a Python that has pip.
+#[doc(hidden)]
+pub fn python() -> Result<&'static [&'static str], Error> {
+    let has_pip = |python: &&[&str]| program::run(pip(python).arg("--version")).is_ok();
+    PYTHONS.iter().copied().find(has_pip).ok_or_else(|| {
+        let remedy = "some models come as wheels, so install Python 3 with pip";
+        Error::new(ErrorKind::ModelMissing, remedy)
+    })
+}
+
+fn pip(python: &[&str]) -> Command {
+    let mut command = windowless(python[0]);
+    command.args(&python[1..]).args(["-m", "pip"]);
+    command
+}
 
 /// Downloads one wheel into the empty `folder`.
 pub(crate) fn download(requirement: &str, platform: &str, folder: &Path) -> Result<PathBuf, Error> {
-    let failed = |cause: &str| {
-        let message = format!("`{PYTHON} -m pip` cannot download {requirement}: {cause}");
-        Error::new(ErrorKind::ModelMissing, message)
-    };
-    // Naming the Python version and the platform gets the pinned file on any machine.
-    let output = windowless(PYTHON)
-        .args([
-            "-m",
-            "pip",
-            "download",
-            "--quiet",
-            "--no-deps",
-            "--only-binary=:all:",
-        ])
-        .args([
-            "--python-version",
-            "3.11",
-            "--platform",
-            platform,
-            requirement,
-            "--dest",
-        ])
-        .arg(folder)
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|cause| failed(&format!("{cause}; install Python 3 with pip")))?;
-    if !output.status.success() {
-        let log = String::from_utf8_lossy(&output.stderr);
-        return Err(failed(log.trim().lines().last().unwrap_or("it failed")));
-    }
-    let wheel = fs::read_dir(folder)
-        .ok()
-        .and_then(|mut files| files.next()?.ok());
-    Ok(wheel.ok_or_else(|| failed("it saved no file"))?.path())
+    let mut pip = pip(python().map_err(|error| error.about(requirement))?);
+    pip.args(["download", "--quiet", "--no-deps", "--only-binary=:all:"])
+        .arg("--disable-pip-version-check")
+        // Naming the Python version and the platform gets the pinned file on any machine.
+        .args(["--python-version", "3.11", "--platform", platform])
+        .args([requirement, "--dest"])
+        .arg(folder);
+    program::download(&mut pip, folder)
+        .map_err(ErrorKind::ModelMissing.about(format!("pip cannot download {requirement}")))
 }
 
 pub(crate) fn unpack(

@@ -4,7 +4,9 @@ mod abbreviations;
 mod numbers;
 
 use regex_lite::{Captures, Regex};
+use resonant_mind::{Error, ErrorKind};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_script::{Script, UnicodeScript};
 
 /// Writes English `text` as it is said aloud.
 ///
@@ -25,6 +27,26 @@ pub fn spell_out(text: &str) -> String {
     } else {
         String::new()
     }
+}
+
+/// Fails if most of the letters are in a script that [`spell_out`] drops.
+pub(crate) fn check_script(text: &str) -> Result<(), Error> {
+    let letters = text.chars().filter(|c| c.is_alphabetic());
+    let (latin, other): (Vec<_>, Vec<_>) = letters.partition(|c| c.nfkd().any(is_latin));
+    let Some(script) = other.first().map(|it| it.script().full_name()) else {
+        return Ok(());
+    };
+    let cause =
+        format!("the English voices cannot say {script} letters; choose a voice for that language");
+    if other.len() > latin.len() {
+        return Err(Error::new(ErrorKind::Language, cause));
+    }
+    tracing::warn!("some words are left out: {cause}");
+    Ok(())
+}
+
+fn is_latin(letter: char) -> bool {
+    matches!(letter.script(), Script::Latin | Script::Common)
 }
 
 type Rules = std::sync::LazyLock<Vec<Rule>>;

@@ -11,7 +11,7 @@ use crate::{
     piper::{self, Piper},
     profile,
     said::Said,
-    spell_out,
+    text::{check_script, spell_out},
     visemes::timed_visemes,
 };
 
@@ -70,7 +70,7 @@ impl EmbeddedVoices {
         let (store, delivery) = (&self.store, Delivery::new(request.emotion));
         let spoken = match name {
             Name::Hub(_) => request.text.trim().into(),
-            _ => spell_out(&request.text),
+            _ => check_script(&request.text).map(|()| spell_out(&request.text))?,
         };
         let marked = || dictionary::mark(&spoken, &request.pronunciations);
         let sentences = match name {

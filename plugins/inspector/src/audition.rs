@@ -110,7 +110,7 @@ impl AuditionPanel {
         let language = *world.resource::<GameLanguage>();
         let (sender, answers) = mpsc::channel();
         self.run = Some((id, answers.into()));
-        self.running = Chore::start(move || {
+        self.running = Chore::with_models(world, move || {
             let (mut app, audition) = (Headless::new(models), Audition::of(persona));
             (app.insert_resource(prompts).insert_resource(filter))
                 .insert_resource(spending)

@@ -76,7 +76,7 @@ impl EmotionPad {
         if self.weighed != self.description && !self.weighing.is_busy() {
             self.weighed.clone_from(&self.description);
             let (models, words) = (world.resource::<Models>().clone(), self.weighed.clone());
-            self.weighing = Chore::start(move || models.emotion_weights(words.trim()));
+            self.weighing = Chore::with_models(world, move || models.emotion_weights(words.trim()));
         }
     }
 }

@@ -78,7 +78,7 @@ impl Errands {
                 Generated::write(sparse, &models)?.into(),
             ))
         };
-        self.running.push(Chore::start(write));
+        self.running.push(Chore::with_models(world, write));
     }
 
     pub fn mark(&mut self, id: DraftId, draft: &Draft<Persona>) {

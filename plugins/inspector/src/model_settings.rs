@@ -1,6 +1,6 @@
 //! The Models tab: which language model the agents think with.
 
-use std::{fs, mem, path::PathBuf, thread, time::Instant};
+use std::{fs, mem, path::PathBuf, time::Instant};
 
 use bevy::prelude::*;
 use bevy_egui::egui::{Button, Grid, ProgressBar, ScrollArea, TextEdit, Ui};
@@ -118,12 +118,13 @@ impl ModelSettings {
         ui.horizontal(|ui| {
             if (ui.add_enabled(!self.testing.is_busy(), Button::new("Test"))).clicked() {
                 let models = chosen();
-                (self.testing, self.outcome) = (Chore::start(move || test(&models)), None);
+                self.testing = Chore::with_models(world, move || test(&models));
+                self.outcome = None;
             }
             if ui.add_enabled(!is_in_use, Button::new("Use it")).clicked() {
                 let old = mem::replace(&mut *world.resource_mut::<Models>(), chosen());
                 // Freeing a model takes longer than a frame.
-                thread::spawn(move || drop(old));
+                bevy_resonant_minds::run_errand(world, move || drop(old));
                 (world.resource_mut::<Notices>()).tell("The next turn uses the new model.");
                 self.save();
             }

@@ -3,7 +3,7 @@ use std::{collections::HashMap, path::PathBuf};
 use anyhow::{Context, Result, ensure};
 use bevy_resonant_minds::{TurnRecord, prelude::*};
 use clap::Args;
-use resonant_authoring::{read_persona, read_text, replace_file};
+use resonant_authoring::{check_file_writable, read_persona, read_text, replace_file};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -55,6 +55,7 @@ impl Audition {
         let (text, file) = (read_text(&self.lines)?, self.lines.display());
         let lines = bevy_resonant_minds::Audition::lines(&text).context(file.to_string())?;
         ensure!(!lines.is_empty(), "{file}: it has no lines");
+        self.out.as_deref().map(check_file_writable).transpose()?;
         let (earlier, mind) = (self.earlier()?, self.part.read()?);
         let mut audition = bevy_resonant_minds::Audition::of(persona);
         audition.scene =

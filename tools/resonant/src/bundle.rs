@@ -35,12 +35,19 @@ pub struct Bundle {
     /// Where the game will run [default: as this machine]
     #[arg(long, value_delimiter = ',', value_parser = PLATFORMS)]
     platform: Vec<String>,
+    /// Change nothing but the checksums of its libraries, which you have signed since
+    #[arg(long)]
+    signed: bool,
     #[command(flatten)]
     game: GameOptions,
 }
 
 impl Bundle {
     pub fn run(mut self) -> Result<()> {
+        resonant_authoring::check_folder_writable(&self.out)?;
+        if self.signed {
+            return Ok(Store::new(&self.out).accept_signed_libraries()?);
+        }
         let source = Store::default().repairing();
         // They suit any player's machine.
         let light_voices = EmbeddedVoices::new(source.clone()).preferring_kokoro(false);

@@ -6,7 +6,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use bevy::prelude::*;
-use bevy_resonant_minds::{Headless, Suggestions, Transcript, TurnRecord, prelude::*};
+use bevy_resonant_minds::{Headless, SaveFile, Suggestions, Transcript, TurnRecord, prelude::*};
 use clap::Args;
 use resonant_authoring::read_persona;
 
@@ -41,8 +41,12 @@ impl Chat {
     pub fn run(self) -> Result<()> {
         let persona = warned(read_persona(&self.persona)?);
         let mind = (self.part.read()?, Reasoning::from(self.mind.thinking));
-        let save = self.save.as_ref().filter(|path| path.exists());
-        let save = save.map(SavedMinds::read).transpose()?;
+        let mut file = self.save.as_ref().map(SaveFile::open).transpose()?;
+        let save = file.as_ref().map(SaveFile::read).transpose()?;
+        let mut write_save = |app: &mut Headless| match &mut file {
+            Some(file) => file.write(&SavedMinds::capture(app.world_mut())),
+            None => Ok(()),
+        };
         let mut app = self.mind.app(Models::default().without_voice())?;
         save.unwrap_or_default().restore(app.world_mut());
         let scene = app
@@ -69,7 +73,7 @@ impl Chat {
             (app.world_mut().entity_mut(player)).insert(Suggestions::default());
         }
         // A folder that cannot be written to is found out before anything is said.
-        self.write_save(&mut app)?;
+        write_save(&mut app)?;
 
         // The saved mind arrives with the agent's first update.
         app.run_until(|world| world.get::<Member>(agent).is_some());
@@ -107,7 +111,7 @@ impl Chat {
                     refused
                 });
             }
-            self.write_save(&mut app)?;
+            write_save(&mut app)?;
             match turn {
                 Some(turn) if self.json => print_json(&turn)?,
                 Some(turn) if turn.error.is_none() => {
@@ -120,13 +124,6 @@ impl Chat {
             }
         }
         ensure!(failures == 0, "{failures} of the turns failed");
-        Ok(())
-    }
-
-    fn write_save(&self, app: &mut Headless) -> Result<()> {
-        if let Some(path) = &self.save {
-            SavedMinds::capture(app.world_mut()).write(path)?;
-        }
         Ok(())
     }
 }

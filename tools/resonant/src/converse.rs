@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use bevy::prelude::*;
 use bevy_resonant_minds::{Reactive, Recording, Transcript, prelude::*};
 use clap::Args;
-use resonant_authoring::{Scene, replace_file};
+use resonant_authoring::{Scene, check_file_writable, replace_file};
 
 use crate::{
     harness::{self, AcceptsFallbacks, MindOptions, ServiceOptions},
@@ -37,6 +37,9 @@ impl Converse {
         } = warned(Scene::read(&self.scenario)?);
         fs::create_dir_all(&self.out)
             .with_context(|| format!("cannot make the folder {}", self.out.display()))?;
+        let [transcript, video] =
+            ["transcript.json", "conversation.mp4"].map(|it| self.out.join(it));
+        check_file_writable(&transcript)?;
         let mut app = self.mind.app(match self.text_only {
             true => Models::default().without_voice(),
             false => self.services.models()?,
@@ -59,6 +62,7 @@ impl Converse {
             .id();
         if !self.text_only {
             Recording::check_encoder()?;
+            check_file_writable(&video)?;
             app.world_mut()
                 .entity_mut(scene)
                 .insert(Recording::default());
@@ -80,7 +84,6 @@ impl Converse {
 
         // What was said before a fault is still worth having.
         let scene = app.world().entity(scene);
-        let transcript = self.out.join("transcript.json");
         replace_file(
             &transcript,
             &serde_json::to_vec_pretty(&scene.get::<Transcript>())?,
@@ -88,7 +91,6 @@ impl Converse {
         eprintln!("Wrote {}", transcript.display());
         outcome?;
         if let Some(recording) = scene.get::<Recording>() {
-            let video = self.out.join("conversation.mp4");
             recording.save_video(&video)?;
             eprintln!("Wrote {}", video.display());
         }

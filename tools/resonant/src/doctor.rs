@@ -18,8 +18,6 @@ use crate::{
     print,
 };
 
-const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
-
 #[derive(Args)]
 pub struct Doctor {
     /// A bundle, or another model folder [default: the usual one]
@@ -72,30 +70,30 @@ impl Doctor {
         };
         let mut must_download = false;
         for need in &needs {
+            let is_stored = !matches!(need, Need::Language(ModelChoice::Embedded(model))
+                if Path::new(&model.name).is_file());
             let outcome = examine(need, &offline).map_err(|error| {
                 let is_absent = error.kind() == ErrorKind::ModelMissing;
                 must_download |= is_absent && store.is_online();
                 match error.kind() {
                     _ if is_absent => format!("missing; {refill}"),
-                    ErrorKind::ModelCorrupt => format!("damaged; {refill}"),
+                    ErrorKind::ModelCorrupt if is_stored => format!("damaged; {refill}"),
                     _ => error.to_string(),
                 }
             });
+            let name = match &outcome {
+                Ok(Some(hardware)) => format!("{}, on {hardware}", need.name()),
+                _ => need.name(),
+            };
             match need.note(&offline).filter(|_| outcome.is_ok()) {
-                Some(note) => show(&need.name(), "note", Err(note))?,
-                None => findings.need(&need.name(), outcome)?,
+                Some(note) => show(&name, "note", Err(note))?,
+                None => findings.need(&name, outcome.map(drop))?,
             }
         }
         if must_download {
             findings.need("writing to the model folder", can_write(store.folder()))?;
-            let remedy = "some models come as wheels, so install Python 3 with pip";
-            findings.need("pip", runs(PYTHON, &["-m", "pip", "--version"], remedy))?;
-        }
-        #[cfg(target_arch = "x86_64")]
-        {
-            let remedy = "the embedded language model needs it, so use a server on this machine";
-            let has_it = is_x86_feature_detected!("avx2").then_some(());
-            show("AVX2", "note", has_it.ok_or(remedy.into()))?;
+            let python = resonant_store::python().map_err(|error| error.to_string());
+            findings.need("pip", python.map(drop))?;
         }
         let remedy = "install it to record or perceive videos";
         show("ffmpeg", "note", runs("ffmpeg", &["-version"], remedy))?;
@@ -110,22 +108,19 @@ impl Doctor {
     }
 }
 
-fn examine(need: &Need, store: &Store) -> Result<(), Error> {
-    match need {
-        Need::Language(choice) => answers(choice, store),
-        _ => need.meet(store),
-    }
-}
-
-fn answers(choice: &ModelChoice, store: &Store) -> Result<(), Error> {
+/// Gives the hardware that a language model has answered on.
+fn examine(need: &Need, store: &Store) -> Result<Option<String>, Error> {
+    let Need::Language(choice) = need else {
+        return need.meet(store).map(|()| None);
+    };
     let models = Models::new(store.clone()).with_language(choice.clone());
-    models.test_language().map(drop)
+    models.test_language()?;
+    models.ask_language(async |model| Ok(model.runs_on()))
 }
 
 fn can_write(folder: &Path) -> Result<(), String> {
-    let nearest = folder.ancestors().find(|it| it.exists());
-    let probe = tempfile::tempfile_in(nearest.unwrap_or(".".as_ref()));
-    (probe.map(drop)).map_err(|cause| format!("{cause}; name another in RESONANT_MODELS"))
+    let probe = resonant_authoring::check_folder_writable(folder);
+    probe.map_err(|cause| format!("{cause}; name another in RESONANT_MODELS"))
 }
 
 fn runs(program: &str, arguments: &[&str], remedy: &str) -> Result<(), String> {

@@ -13,7 +13,7 @@ use std::{fs, path::PathBuf, time::Instant};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use resonant_authoring::TEST_SEED;
+use resonant_authoring::{TEST_SEED, check_file_writable};
 
 use self::{
     arm::Arm,
@@ -28,13 +28,13 @@ pub struct Eval {
     /// The folder for results.json, report.html and the cache. Run again with the same one to resume
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The Persona-Scenario set, which is in the repository
-    #[arg(long, value_name = "DIR", default_value = "assets/set")]
-    set: PathBuf,
+    /// The Persona-Scenario set, as in the repository's assets/set [default: the built-in one]
+    #[arg(long, value_name = "DIR")]
+    set: Option<PathBuf>,
     /// Scenarios to play in place of the drawn cases, such as those from `resonant generate cases`
     #[arg(long, value_name = "DIR")]
     cases: Option<PathBuf>,
-    /// Scenes for the audition [default: those in assets/audition]
+    /// Scenes for the audition [default: the built-in ones]
     #[arg(long, value_name = "FILE")]
     audition: Option<PathBuf>,
     /// The ways to think that play the audition
@@ -88,6 +88,9 @@ impl Eval {
         let plan = parts::Plan::read(&self)?;
         fs::create_dir_all(&self.out)
             .with_context(|| format!("cannot make the folder {}", self.out.display()))?;
+        for file in ["results.json", "report.html"] {
+            check_file_writable(&self.out.join(file))?;
+        }
         let lab = Lab::open(&self)?;
         let mut report = Report::new(&lab);
         for part in Part::ALL.into_iter().filter(|&part| self.wants(part)) {

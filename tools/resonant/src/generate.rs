@@ -6,11 +6,13 @@ use std::{
 use anyhow::{Result, ensure};
 use bevy_resonant_minds::Models;
 use clap::{Args, Subcommand};
-use resonant_authoring::{CASES, Imported, OpenFile, Scene, TEST_SEED, draw_cases, read_personas};
+use resonant_authoring::{
+    CASES, Imported, OpenFile, Scene, TEST_SEED, check_folder_writable, draw_cases, read_personas,
+};
 use resonant_generation::{FactChecker, Generator};
 use resonant_mind::{Error, Persona, Scenario, derive_seed};
 
-use crate::{harness::ModelOptions, print, warned};
+use crate::{harness::ModelOptions, print, set::BuiltIn, warned};
 
 /// How many personas are drawn for a recast case, of whom the two that fit best play.
 const AUDITIONS: usize = 6;
@@ -48,9 +50,9 @@ enum What {
         /// Such as negotiation or persuasion
         #[arg(long, default_value = "")]
         kind: String,
-        /// A folder of personas to choose from
-        #[arg(long, value_name = "DIR", default_value = "assets/set/personas")]
-        personas: PathBuf,
+        /// A folder of personas to choose from [default: the built-in set's]
+        #[arg(long, value_name = "DIR")]
+        personas: Option<PathBuf>,
         /// The folder for the scenario and copies of its personas
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
@@ -60,9 +62,9 @@ enum What {
         /// How many
         #[arg(long, default_value_t = CASES)]
         count: usize,
-        /// The scenarios to draw from
-        #[arg(long, value_name = "DIR", default_value = "assets/set/scenarios")]
-        scenarios: PathBuf,
+        /// The scenarios to draw from [default: the built-in set's]
+        #[arg(long, value_name = "DIR")]
+        scenarios: Option<PathBuf>,
         /// Give each a matched cast from all the scenarios' personas, and new goals
         #[arg(long)]
         recast: bool,
@@ -78,6 +80,10 @@ impl Generate {
             Models::default().with_language(self.model.choice()),
             self.seed,
         );
+        if let What::Scenario { out, .. } | What::Cases { out, .. } = &self.what {
+            check_folder_writable(out)?;
+        }
+        let set = BuiltIn::unpack()?;
         match self.what {
             What::Persona {
                 name,
@@ -96,6 +102,7 @@ impl Generate {
                 out,
             } => {
                 ensure!(!setting.trim().is_empty(), "the setting is empty");
+                let personas = set.or(personas.as_deref(), "set/personas");
                 let pool = warned(read_personas(&personas)?);
                 ensure!(
                     pool.len() > 1,
@@ -115,6 +122,7 @@ impl Generate {
                 recast,
                 out,
             } => {
+                let scenarios = set.or(scenarios.as_deref(), "set/scenarios");
                 let all = warned(Scene::read_folder(&scenarios)?);
                 let mut cases = draw_cases(&all, count, seed);
                 ensure!(

@@ -20,6 +20,7 @@ mod needs;
 mod perceive;
 mod perform;
 mod serve;
+mod set;
 mod voices;
 
 use std::{
@@ -74,7 +75,8 @@ enum Command {
 fn main() -> ExitCode {
     let command = Command::parse();
     // The commands report their own failures.
-    let usual = "resonant_store=info,resonant_mind=warn,bevy_resonant_minds::reason=warn";
+    let usual = "resonant_store=info,resonant_mind=warn,resonant_voice=warn,resonant_language=warn,\
+        bevy_resonant_minds::reason=warn";
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| usual.into());
     let log = tracing_subscriber::fmt()
         .with_env_filter(filter)

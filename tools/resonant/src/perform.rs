@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use bevy_resonant_minds::{Recording, prelude::*};
 use clap::Args;
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
-use resonant_authoring::replace_file;
+use resonant_authoring::{check_file_writable, replace_file};
 use resonant_emotion::TextAdapter;
 use resonant_face::{Animated, Artwork, Landmarker, Pose, RigSettings, stock_portrait};
 use resonant_mind::{EmotionAdapter, Frame};
@@ -51,6 +51,7 @@ impl Still {
             "{}: the name must end in .png",
             self.out.display()
         );
+        check_file_writable(&self.out)?;
         let store = Store::default();
         let (settings, landmarker) = (RigSettings::default(), || Landmarker::load(&store));
         let face = match self.portrait.strip_prefix("stock:") {
@@ -112,6 +113,10 @@ impl Say {
             bail!("{}: the name must end in .wav or .mp4", self.out.display());
         }
         ensure!(!self.text.trim().is_empty(), "--text is empty");
+        check_file_writable(&self.out)?;
+        if video {
+            Recording::check_encoder()?;
+        }
         let mut persona = match &self.persona {
             Some(path) => crate::warned(resonant_authoring::read_persona(path)?),
             None => Persona::named("Speaker"),

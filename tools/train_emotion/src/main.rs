@@ -3,6 +3,7 @@
 #![expect(clippy::print_stdout, clippy::print_stderr, reason = "a command")]
 
 mod data;
+mod gate;
 mod model;
 mod train;
 mod validate;
@@ -17,11 +18,14 @@ use resonant_store::Store;
 
 /// Trains the text-to-emotion adapter.
 #[derive(Parser)]
-#[command(group = ArgGroup::new("goal").args(["out", "validate"]).required(true).multiple(true))]
+#[command(group = ArgGroup::new("goal").args(["out", "validate", "gate"]).required(true).multiple(true))]
 struct Arguments {
     /// Where to write the weights.
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Where to write the gate, which tells speech that shows a feeling from plain speech.
+    #[arg(long, value_name = "FILE")]
+    gate: Option<PathBuf>,
     /// Keeps a random fifth of the descriptors out of training, and scores the result on them.
     #[arg(long)]
     validate: bool,
@@ -92,7 +96,13 @@ fn main() -> Result<()> {
     )?;
     let weights = train::export(&model, &encoder)?;
     // What is scored and saved has been through the loader that a game uses.
-    let adapter = TextAdapter::new(encoder, &weights)?;
+    let gate = arguments.gate.as_ref().map(|_| gate::train(&encoder));
+    let mut adapter = TextAdapter::new(encoder, &weights)?;
+    if let Some((path, gate)) = arguments.gate.zip(gate.transpose()?) {
+        adapter = adapter.with_gate(&gate)?;
+        gate::report(&adapter)?;
+        fs::write(&path, gate).with_context(|| format!("cannot write {}", path.display()))?;
+    }
     if let Some(path) = &arguments.out {
         fs::write(path, weights).with_context(|| format!("cannot write {}", path.display()))?;
     }

@@ -49,7 +49,8 @@ class WorkerTest(unittest.TestCase):
         answer = self.ask(model, "speak", {"text": text, "voice": "mara", "emotion": weights})
         self.assertEqual(answer, (200, {"audio": self.sound}))
         [(said, vector)] = model.tts.calls
-        self.assertEqual((said, [round(it * 100) for it in vector]), (text, [4, 7, 3, 8, 8, 0, 5, 65]))
+        self.assertEqual((said, [round(it * 200) for it in vector]), (text, [4, 7, 3, 8, 8, 0, 5, 65]))
+        self.assertFalse(model.tts.loads_qwen)
 
     def test_dice_talk_gets_a_blend_and_the_papers_settings(self):
         Path("examples/emo").mkdir(parents=True)
@@ -58,16 +59,20 @@ class WorkerTest(unittest.TestCase):
         model = DiceTalk()
         shot = {"portrait": self.picture, "audio": self.sound, "emotion": [0, 1, 0, 0, 1, 0, 0, 0]}
         status, video = self.ask(model, "video", shot)
-        self.assertEqual((status, video["fps"], len(video["frames"])), (200, 12.5, 25))
+        self.assertEqual((status, video["fps"], len(video["frames"])), (200, 25, 50))
         [(blend, settings)] = model.pipe.calls
         self.assertEqual((blend.shape, blend.dtype, blend[0, 0]), ((1, 256), np.float32, 2.5))
         self.assertEqual(list(settings.values()), [512, 25, 3, 6])
+        model.pipe.finds_a_face = False
+        self.assertEqual(self.ask(model, "video", shot)[0], 400)
 
     def test_humanomni_is_asked_three_questions_about_a_frame_a_second(self):
         media = {"frames": [self.picture] * 8, "audio": self.sound}
         _, seen = self.ask(HumanOmni(self.folder), "perceive", media)
         self.assertEqual(len(set(seen.values())), 3)
         self.assertEqual({it.split(":")[0] for it in seen.values()}, {"2 sound video_audio"})
+        media["audio"] = self.make("sine=d=31", "long.wav")
+        self.assertEqual(self.ask(HumanOmni(self.folder), "perceive", media)[0], 400)
 
     def test_bad_requests_are_refused(self):
         model, line = IndexTts(self.folder, self.folder), {"text": "Hello.", "voice": "mara"}

@@ -1,6 +1,6 @@
 //! Character Card V1, V2 and V3, whose fields differ only by additions.
 
-use resonant_mind::Persona;
+use resonant_mind::{Persona, Secret};
 use serde_json::Value;
 
 use super::{
@@ -21,6 +21,8 @@ const LEFT_OUT: &[&str] = &[
     "assets",
 ];
 
+const PATTERN_MARKS: [char; 10] = ['/', '\\', '|', '(', '[', '*', '+', '?', '^', '$'];
+
 pub(super) fn persona(card: &Record, notes: &mut Notes) -> Result<Persona, &'static str> {
     let mut persona = Persona::named(prose::name(&card.text("name")));
     if persona.name.is_empty() {
@@ -31,10 +33,13 @@ pub(super) fn persona(card: &Record, notes: &mut Notes) -> Result<Persona, &'sta
 
     let [described, personality, scenario] = ["description", "personality", "scenario"]
         .map(|field| card_text::sort(&card.text(field), &name, notes));
+    let mut secrets = [&described, &personality, &scenario]
+        .map(|it| it.secrets.clone())
+        .concat();
     let personality = [personality.all(), described.personality].concat();
     let mut knowledge = [scenario.all(), described.rest].concat();
     for entry in entries(&card.fields["character_book"]["entries"]) {
-        knowledge.extend(lore(entry, &name, notes));
+        knowledge.extend(lore(entry, &name, &mut secrets, notes));
     }
     prose::fill(
         &mut persona,
@@ -42,6 +47,13 @@ pub(super) fn persona(card: &Record, notes: &mut Notes) -> Result<Persona, &'sta
         notes,
     );
     persona.examples = card_text::examples(&card.text("mes_example"), &name, notes);
+    let secret = |(fact, number)| Secret::new(format!("secret-{number}"), fact);
+    persona.secrets = secrets.into_iter().zip(1..).map(secret).collect();
+    notes.insert(
+        "only lines labelled \"Secret:\" become `secrets`. The character may repeat any other text, \
+         so move there whatever else the card tells them to hide"
+            .into(),
+    );
     card.leave_out(LEFT_OUT, notes);
     Ok(persona)
 }
@@ -56,15 +68,20 @@ fn entries(entries: &Value) -> Vec<&Value> {
 }
 
 /// Each piece is retrieved alone, so one that does not name the entry's subject is headed by it.
-fn lore(entry: &Value, name: &str, notes: &mut Notes) -> Vec<String> {
+fn lore(entry: &Value, name: &str, secrets: &mut Vec<String>, notes: &mut Notes) -> Vec<String> {
     if entry["enabled"] == false {
         notes.insert("left out: lorebook entries that are switched off".into());
         return Vec::new();
     }
-    let key = (entry["use_regex"] != true).then(|| &entry["keys"][0]);
-    let mut subjects = key.into_iter().chain([&entry["name"]]).map(text);
+    // SillyTavern marks every entry as using patterns, and exports its title as a comment.
+    let is_pattern = |key: &String| entry["use_regex"] == true && key.contains(PATTERN_MARKS);
+    let keys = entry["keys"].as_array().into_iter().flatten().map(text);
+    let titles = [&entry["name"], &entry["comment"]].map(text);
+    let mut subjects = keys.filter(|it| !is_pattern(it)).chain(titles);
     let subject = prose::name(&subjects.find(|it| !it.is_empty()).unwrap_or_default());
-    let mut pieces = card_text::sort(&text(&entry["content"]), name, notes).all();
+    let mut sorted = card_text::sort(&text(&entry["content"]), name, notes);
+    secrets.append(&mut sorted.secrets);
+    let mut pieces = sorted.all();
     for piece in &mut pieces {
         if !piece.to_lowercase().contains(&subject.to_lowercase()) {
             *piece = format!("{subject}: {piece}");

@@ -22,11 +22,14 @@ pub(super) struct Sorted {
     pub description: Vec<String>,
     /// Lines that are labelled as the personality.
     pub personality: Vec<String>,
+    /// Lines that are labelled as secrets, which no prompt may hold.
+    pub secrets: Vec<String>,
     /// What the character says in sample dialogue, and whatever follows that.
     pub rest: Vec<String>,
 }
 
 impl Sorted {
+    /// All but the secrets.
     pub fn all(self) -> Vec<String> {
         [self.description, self.personality, self.rest].concat()
     }
@@ -35,6 +38,7 @@ impl Sorted {
 pub(super) fn sort(text: &str, name: &str, notes: &mut Notes) -> Sorted {
     static PERSONALITY: Pattern =
         Pattern::new(|| pattern(r"(?i)^(?:[^:.]{0,40}'s )?personality ?: ?(.+)"));
+    static SECRET: Pattern = Pattern::new(|| pattern(r"(?i)^(?:[^:.]{0,40}'s )?secrets? ?: ?(.+)"));
 
     let (own_turn, users_turn) = (format!("{name}:"), format!("{USER}:"));
     let mut sorted = Sorted::default();
@@ -53,6 +57,9 @@ pub(super) fn sort(text: &str, name: &str, notes: &mut Notes) -> Sorted {
             let line = plain(line);
             match PERSONALITY.captures(&line) {
                 Some(labelled) => sorted.personality.extend(pieces(&labelled[1])),
+                None if let Some(labelled) = SECRET.captures(&line) => {
+                    sorted.secrets.push(tidy(&labelled[1]));
+                }
                 None if is_past_description => sorted.rest.extend(pieces(&line)),
                 None => sorted.description.extend(pieces(&line)),
             }

@@ -1,17 +1,17 @@
 //! Finds the records in a file, whatever they are packed in.
 
-use std::io::Cursor;
-
-use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use serde_json::Value;
 
-use super::Notes;
+use super::{
+    Notes,
+    containers::{self, Packed},
+};
 use crate::{encoding::Encoding, format::json};
 
 pub(super) struct File {
     /// None, if the file has no record of a known kind.
     pub records: Vec<Record>,
-    /// The file itself, if it is a picture.
+    /// The PNG that the card came with.
     pub picture: Option<Vec<u8>>,
 }
 
@@ -32,33 +32,14 @@ pub(super) enum Kind {
 }
 
 pub(super) fn read(bytes: Vec<u8>) -> Result<File, String> {
-    if !bytes.starts_with(b"\x89PNG") {
+    let Some(Packed { card, picture }) = containers::unpack(&bytes)? else {
         return Ok(File {
             records: records(&bytes)?,
             picture: None,
         });
-    }
-    let records = records(&card_in_png(&bytes)?);
-    Ok(File {
-        records: records.map_err(|cause| format!("the card in it is damaged: {cause}"))?,
-        picture: Some(bytes),
-    })
-}
-
-fn card_in_png(bytes: &[u8]) -> Result<Vec<u8>, String> {
-    // The card may follow the image data.
-    let png = png::Decoder::new(Cursor::new(bytes))
-        .read_info()
-        .and_then(|mut png| png.finish().map(|()| png))
-        .map_err(|cause| format!("the PNG is damaged: {cause}"))?;
-    let chunk = |keyword| {
-        let mut chunks = png.info().uncompressed_latin1_text.iter();
-        chunks.find(|chunk| chunk.keyword.eq_ignore_ascii_case(keyword))
     };
-    let card = (chunk("ccv3").or_else(|| chunk("chara")))
-        .ok_or("the PNG holds no character card; editing or uploading a picture often strips it")?;
-    let base64 = card.text.replace(['=', ' ', '\r', '\n'], "");
-    (STANDARD_NO_PAD.decode(base64)).map_err(|cause| format!("the card in it is damaged: {cause}"))
+    let records = records(&card).map_err(containers::damaged)?;
+    Ok(File { records, picture })
 }
 
 /// Takes one object, an object to a line, a list of them, or a dictionary of them.

@@ -1,25 +1,22 @@
 //! The key-value cache: each agent's logs, which outlive their calls, and the branches that a call
 //! forks from them. Whatever any sequence holds is never read again.
 
-use std::{num::NonZero, time::Instant};
+use std::time::Instant;
 
-use llama_cpp_2::{
-    context::{LlamaContext, params::LlamaContextParams},
-    llama_backend::LlamaBackend,
-    llama_batch::LlamaBatch,
-    model::LlamaModel,
-    token::LlamaToken,
-};
+use llama_cpp_2::{model::LlamaModel, token::LlamaToken};
+use resonant_llama::{Context, Entry, Placement, Shape};
 use resonant_mind::{Error, ErrorKind, Priority, Usage};
 
 use super::{
-    pool::{Pool, SEQUENCES, shared},
+    pool::{Pool, shared},
     queue::{Halt, Shift},
 };
 use crate::EmbeddedModel;
 
-/// The most branches that are open at once.
-pub(super) const MAX_BRANCHES: usize = 12;
+/// How many sequences there are, and the most of them that are a call's branches.
+const SEQUENCES: (usize, usize) = (64, 12);
+/// A recurrent model has a state of tens of megabytes for each sequence, in use or not.
+const RECURRENT_SEQUENCES: (usize, usize) = (10, 4);
 /// A decode cannot be aborted, so its length bounds how long a cancelled or outranked call runs on.
 const CPU_CHUNK: usize = 32;
 /// Nothing outranks a player's call, and from 64 tokens llama.cpp has a faster kind of attention.
@@ -27,8 +24,9 @@ const PLAYER_CHUNK: usize = 64;
 const GPU_CHUNK: usize = 512;
 
 pub(super) struct Cache<'m> {
-    context: LlamaContext<'m>,
-    batch: LlamaBatch<'static>,
+    context: Context<'m>,
+    /// The most branches that are open at once.
+    pub branches: usize,
     chunk: usize,
     pool: Pool,
     /// A recurrent model's state can be copied only at its end, and no token can serve two sequences.
@@ -46,33 +44,35 @@ pub(super) struct Step {
 
 impl<'m> Cache<'m> {
     pub fn new(
-        backend: &LlamaBackend,
         model: &'m LlamaModel,
+        placement: &Placement,
         settings: &EmbeddedModel,
     ) -> Result<Self, Error> {
-        let threads = settings.threads.clamp(1, 256) as i32;
-        let chunk = if settings.uses_gpu(backend) {
+        let shares = !(model.is_recurrent() || model.is_hybrid());
+        let (sequences, branches) = if shares {
+            SEQUENCES
+        } else {
+            RECURRENT_SEQUENCES
+        };
+        let chunk = if placement.is_all_on_gpu() {
             GPU_CHUNK
         } else {
             CPU_CHUNK
         };
-        let parameters = LlamaContextParams::default()
-            .with_n_ctx(NonZero::new(settings.context_tokens.max(256)))
-            .with_n_batch(chunk.max(PLAYER_CHUNK).max(SEQUENCES) as u32)
-            .with_n_ubatch(chunk.max(PLAYER_CHUNK).max(SEQUENCES) as u32)
-            .with_n_seq_max(SEQUENCES as u32)
-            .with_kv_unified(true)
-            .with_n_threads(threads)
-            .with_n_threads_batch(threads);
-        let context = model
-            .new_context(backend, parameters)
+        let shape = Shape {
+            tokens: settings.context_tokens.max(256),
+            batch: chunk.max(PLAYER_CHUNK).max(sequences),
+            sequences,
+            threads: settings.threads.clamp(1, 256),
+        };
+        let context = Context::new(model, shape)
             .map_err(ErrorKind::ModelFailed.about("cannot make room for its context"))?;
         Ok(Self {
             context,
-            batch: LlamaBatch::new(chunk.max(PLAYER_CHUNK), SEQUENCES as i32),
+            branches,
             chunk,
-            pool: Pool::default(),
-            shares: !(model.is_recurrent() || model.is_hybrid()),
+            pool: Pool::new(sequences),
+            shares,
         })
     }
 
@@ -85,7 +85,7 @@ impl<'m> Cache<'m> {
         growth: usize,
         shift: &mut Shift,
     ) -> Result<(Vec<i32>, Vec<Step>), Halt> {
-        let capacity = self.context.n_ctx() as usize;
+        let capacity = self.context.capacity();
         let unshared = prompts.iter().enumerate().map(|(index, prompt)| {
             let overlaps = prompts[..index].iter().map(|other| shared(other, prompt));
             let overlap = overlaps.max().filter(|_| self.shares);
@@ -103,7 +103,7 @@ impl<'m> Cache<'m> {
         let trunk = self.pool.take(Some(shift.call.log));
         // A call that was overtaken by a later one must not wind the log back.
         if !self.pool.tokens(trunk).starts_with(log) || !prompts.is_empty() {
-            self.adopt(trunk, log)?;
+            self.adopt(trunk, log);
         }
         let cached = self.pool.tokens(trunk).len().min(log.len());
         if !self.shares {
@@ -116,7 +116,7 @@ impl<'m> Cache<'m> {
             self.adopt(
                 branches[branches.len() - 1],
                 &prompt[..prompt.len().saturating_sub(1)],
-            )?;
+            );
         }
         let wanted = (branches.iter().zip(prompts)).map(|(&branch, &it)| (branch, it, true));
         let steps = self.plan(wanted.chain([(trunk, log, false)]));
@@ -136,7 +136,7 @@ impl<'m> Cache<'m> {
         shift: &mut Shift,
         mut read: impl FnMut(usize, &[f32]),
     ) -> Result<(), Halt> {
-        for (chunk, first) in (prompts.chunks(MAX_BRANCHES)).zip((0..).step_by(MAX_BRANCHES)) {
+        for (chunk, first) in (prompts.chunks(self.branches)).zip((0..).step_by(self.branches)) {
             let chunk = Vec::from_iter(chunk.iter().map(Vec::as_slice));
             let (branches, steps) = self.open(log, &chunk, 0, shift)?;
             self.run(&steps, shift, |sequence, logits| {
@@ -194,29 +194,30 @@ impl<'m> Cache<'m> {
         };
         for chunk in steps.chunks(length) {
             shift.proceed()?;
-            self.batch.clear();
-            for step in chunk {
-                let asks = !step.asking.is_empty();
-                (self
-                    .batch
-                    .add(step.token, step.position as i32, &step.sequences, asks))
-                .map_err(failed)?;
-            }
+            let entries = chunk.iter().map(|step| Entry {
+                token: step.token,
+                position: step.position,
+                sequences: &step.sequences,
+                asks: !step.asking.is_empty(),
+            });
             let started = Instant::now();
-            if let Err(cause) = self.context.decode(&mut self.batch) {
-                self.context.clear_kv_cache();
-                self.pool = Pool::default();
-                return Err(failed(cause));
+            if let Err(cause) = self.context.decode(entries) {
+                self.pool.clear();
+                return Err(Halt::Broke(cause));
             }
             let mut usage = Usage::default();
             usage.computing = started.elapsed();
             usage.written = chunk.iter().filter(|it| !it.asking.is_empty()).count() as u64;
             usage.read = chunk.len() as u64 - usage.written;
             shift.count(usage);
-            for (row, step) in (0..).zip(chunk) {
+            for (row, step) in chunk.iter().enumerate() {
                 self.pool.append(&step.sequences, step.token);
                 for &sequence in &step.asking {
-                    read(sequence, self.context.get_logits_ith(row));
+                    let logits = self.context.logits(row);
+                    read(
+                        sequence,
+                        logits.ok_or(Halt::Broke("it gave no logits".into()))?,
+                    );
                 }
             }
         }
@@ -224,32 +225,23 @@ impl<'m> Cache<'m> {
     }
 
     /// Makes `sequence` hold as much of the start of `tokens` as any sequence does.
-    fn adopt(&mut self, sequence: i32, tokens: &[LlamaToken]) -> Result<(), Halt> {
-        let (source, length) = self.pool.nearest(sequence, tokens, self.shares);
+    fn adopt(&mut self, sequence: i32, tokens: &[LlamaToken]) {
+        let can_resume = |source, length| self.context.can_resume(source, length);
+        let (source, length) = self.pool.nearest(sequence, tokens, self.shares, can_resume);
         let kept = if source == sequence { length } else { 0 };
-        // Removing all of a sequence cannot fail, and a recurrent one is never cut anywhere else.
-        let from = Some(kept as u32).filter(|&kept| kept > 0);
         if kept < self.pool.tokens(sequence).len() {
-            self.context.kv_cache_seq_rm(sequence, from, None).ok();
+            self.context.truncate(sequence, kept);
         }
         if source != sequence {
-            (self
-                .context
-                .kv_cache_seq_cp(source, sequence, None, Some(length as u32)))
-            .map_err(failed)?;
+            self.context.copy(source, sequence, length);
         }
         self.pool.copy(source, sequence, length);
-        Ok(())
     }
 
     fn make_room(&mut self, cells: usize) {
-        let most = (self.context.n_ctx() as usize).saturating_sub(cells);
+        let most = self.context.capacity().saturating_sub(cells);
         while let Some(sequence) = self.pool.evict(most) {
-            self.context.kv_cache_seq_rm(sequence, None, None).ok();
+            self.context.truncate(sequence, 0);
         }
     }
-}
-
-fn failed(cause: impl std::fmt::Display) -> Halt {
-    ErrorKind::ModelFailed.about("llama.cpp")(cause).into()
 }

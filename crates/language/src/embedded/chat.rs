@@ -1,3 +1,9 @@
+use std::fmt::Display;
+
+use jiff::{
+    civil::{DateTime, datetime},
+    fmt::strtime,
+};
 use llama_cpp_2::{model::LlamaModel, token::LlamaToken};
 use minijinja::{Environment, Value, context, syntax::SyntaxConfig};
 use resonant_mind::{Author, Error, ErrorKind, Prompt};
@@ -28,7 +34,11 @@ impl<'m> Chat<'m> {
     /// The prompt, followed by the start of the model's answer.
     pub fn tokens(&self, prompt: &Prompt, answer_starts: &str) -> Result<Vec<LlamaToken>, Error> {
         let vocab = self.model.vocab();
-        let text = self.template.render(prompt)? + answer_starts;
+        let mut text = self.template.render(prompt)? + answer_starts;
+        if answer_starts.is_empty() {
+            // A space belongs to the token that follows it.
+            text.truncate(text.trim_end_matches(' ').len());
+        }
         let mut tokens = vocab.tokenize(text.as_bytes(), false, true);
         if vocab.should_add_bos() && tokens.first() != Some(&vocab.bos()) {
             tokens.insert(0, vocab.bos());
@@ -44,6 +54,10 @@ struct Template {
 
 impl Template {
     const NAME: &str = "chat template";
+    /// Stands for the model's answer.
+    const ANSWER: &str = "\u{e000}answer\u{e000}";
+    /// A real date would change the prompt at midnight, and no seeded run would repeat.
+    const TODAY: DateTime = datetime(2025, 1, 1, 12, 0, 0, 0);
 
     fn new(source: String, bos: String, eos: String) -> Result<Self, Error> {
         let broken = || ErrorKind::ModelCorrupt.about("its chat template is unusable");
@@ -62,10 +76,13 @@ impl Template {
                 message,
             ))
         });
+        environment.add_function("strftime_now", |format: &str| {
+            strtime::format(format, Self::TODAY).unwrap_or_default()
+        });
         environment.add_global("bos_token", bos);
         environment.add_global("eos_token", eos);
         environment
-            .add_template_owned(Self::NAME, source)
+            .add_template_owned(Self::NAME, without_training_marks(source))
             .map_err(broken())?;
 
         let mut template = Self {
@@ -82,6 +99,8 @@ impl Template {
         Ok(template)
     }
 
+    /// The prompt, up to where a finished answer's own words would start. What a template puts there
+    /// for a new answer may open a passage of thinking, whatever it is told.
     fn render(&self, prompt: &Prompt) -> Result<String, Error> {
         let mut accepted = Prompt::default();
         for message in prompt.messages() {
@@ -95,16 +114,36 @@ impl Template {
                 message.text.clone(),
             );
         }
-        let messages = accepted.messages().iter();
-        let messages: Vec<Value> = messages
-            .map(|message| context! { role => message.author.role(), content => message.text.to_string() })
-            .collect();
-        let context =
-            context! { messages, add_generation_prompt => true, enable_thinking => false };
-        (self.environment.get_template(Self::NAME))
-            .and_then(|template| template.render(context))
-            .map_err(ErrorKind::ModelCorrupt.about("its chat template is unusable"))
+        let message = |role: &str, content: &str| context! { role, content };
+        let asked = accepted.messages().iter();
+        let asked = asked.map(|it| message(it.author.role(), &it.text.to_string()));
+        let messages: Vec<Value> = asked.chain([message("assistant", Self::ANSWER)]).collect();
+        let context = context! {
+            messages,
+            add_generation_prompt => false,
+            enable_thinking => false,
+            thinking => false,
+        };
+        let unusable = |cause: &dyn Display| {
+            ErrorKind::ModelCorrupt.about("its chat template is unusable")(cause.to_string())
+        };
+        let template = self.environment.get_template(Self::NAME);
+        let text = template.and_then(|it| it.render(context));
+        let mut text = text.map_err(|cause| unusable(&cause))?;
+        let end = text.rfind(Self::ANSWER);
+        text.truncate(end.ok_or_else(|| unusable(&"it leaves out the answer"))?);
+        Ok(text)
     }
+}
+
+/// Transformers has a tag of its own, which marks the text that is trained on.
+fn without_training_marks(mut source: String) -> String {
+    for start in ["{% ", "{%- ", "{%", "{%-"] {
+        source = source
+            .replace(&format!("{start}generation"), &format!("{start}if true"))
+            .replace(&format!("{start}endgeneration"), &format!("{start}endif"));
+    }
+    source
 }
 
 #[cfg(test)]
@@ -120,6 +159,20 @@ mod tests {
         let prompt = Prompt::default()
             .with(Author::System, "Be Mara.".into())
             .with(Author::User, "Hi. ".into());
-        assert_eq!(template.render(&prompt).unwrap(), "<s><user>Be Mara.\nHi.");
+        assert_eq!(
+            template.render(&prompt).unwrap(),
+            "<s><user>Be Mara.\nHi.<assistant>"
+        );
+    }
+
+    #[test]
+    fn what_transformers_adds_is_understood_and_thinking_is_never_opened() {
+        let source = "{{ strftime_now('%d %B %Y') }}{% for m in messages %}<{{ m.role }}>\
+            {%- generation %}{{ m.content }}{% endgeneration -%} </>{% endfor %}\
+            {% if add_generation_prompt %}<assistant><think>{% endif %}";
+        let template = Template::new(source.into(), "".into(), "".into()).unwrap();
+        let prompt = Prompt::default().with(Author::User, "Hi.".into());
+        let expected = "01 January 2025<user>Hi.</><assistant>";
+        assert_eq!(template.render(&prompt).unwrap(), expected);
     }
 }

@@ -123,6 +123,7 @@ pub fn to_gguf(
     let total = plan.iter().map(|it| it.0.range().len() as u64).sum();
     let mut done = 0;
     for (tensor, precision) in plan {
+        resonant_store::Quitting::check().map_err(io::Error::other)?;
         let mut bytes = vec![0; tensor.range().len()];
         let mut file = File::open(&tensor.shard)?;
         file.seek(SeekFrom::Start(tensor.range().start as u64))?;

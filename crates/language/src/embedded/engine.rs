@@ -1,8 +1,9 @@
-use llama_cpp_2::{llama_backend::LlamaBackend, model::LlamaModel, token::LlamaToken};
+use llama_cpp_2::{model::LlamaModel, token::LlamaToken};
+use resonant_llama::Placement;
 use resonant_mind::{Author, Call, Draft, Error, Field, Stage, Stream, Wording, derive_seed};
 
 use super::{
-    cache::{Cache, MAX_BRANCHES},
+    cache::Cache,
     chat::Chat,
     options::Options,
     pool::shared,
@@ -26,15 +27,15 @@ pub(super) struct Engine<'m> {
 
 impl<'m> Engine<'m> {
     pub fn new(
-        backend: &LlamaBackend,
         model: &'m LlamaModel,
+        placement: &Placement,
         settings: &EmbeddedModel,
         reader: Option<Reader>,
     ) -> Result<Self, Error> {
         Ok(Self {
             vocabulary: Vocabulary::new(model),
             chat: Chat::new(model)?,
-            cache: Cache::new(backend, model, settings)?,
+            cache: Cache::new(model, placement, settings)?,
             reader,
         })
     }
@@ -66,7 +67,7 @@ impl<'m> Engine<'m> {
     ) -> Result<(), Halt> {
         let mut unfinished = Vec::from_iter(writers.iter_mut().enumerate());
         unfinished.retain(|(_, writer)| !writer.is_done());
-        for writers in unfinished.chunks_mut(MAX_BRANCHES) {
+        for writers in unfinished.chunks_mut(self.cache.branches) {
             let prompts = Vec::from_iter(writers.iter().map(|(_, writer)| writer.tokens()));
             let growth = writers.iter().map(|(_, it)| it.room(&self.vocabulary));
             let log = self.log(shift.call, &prompts)?;

@@ -2,7 +2,6 @@
 
 use llama_cpp_2::token::LlamaToken;
 
-pub(super) const SEQUENCES: usize = 64;
 /// Branches are kept for this many later calls: the judges continue those of the candidates, and
 /// the next turn's log does too. More would slow attention, which looks at every cell in use.
 const BRANCH_LIFE: u64 = 3;
@@ -25,6 +24,19 @@ pub(super) struct Pool {
 }
 
 impl Pool {
+    pub fn new(sequences: usize) -> Self {
+        Self {
+            sequences: vec![Sequence::default(); sequences],
+            call: 0,
+            cells: 0,
+        }
+    }
+
+    /// Empties every sequence.
+    pub fn clear(&mut self) {
+        self.sequences.fill(Sequence::default());
+    }
+
     pub fn begin_call(&mut self) {
         self.call += 1;
     }
@@ -44,10 +56,17 @@ impl Pool {
     }
 
     /// The sequence that holds the most of the start of `tokens`, and how much. `own` wins a tie.
-    pub fn nearest(&self, own: i32, tokens: &[LlamaToken], in_part: bool) -> (i32, usize) {
+    pub fn nearest(
+        &self,
+        own: i32,
+        tokens: &[LlamaToken],
+        in_part: bool,
+        can_resume: impl Fn(i32, usize) -> bool,
+    ) -> (i32, usize) {
         let overlaps = (0..).zip(&self.sequences).map(|(index, sequence)| {
             let overlap = shared(&sequence.tokens, tokens);
-            let is_usable = in_part || overlap == sequence.tokens.len();
+            let is_whole = overlap == sequence.tokens.len();
+            let is_usable = is_whole || in_part && can_resume(index, overlap);
             (index, if is_usable { overlap } else { 0 })
         });
         (overlaps.max_by_key(|&(index, overlap)| (overlap, index == own))).unwrap_or((own, 0))
@@ -98,16 +117,6 @@ impl Pool {
     }
 }
 
-impl Default for Pool {
-    fn default() -> Self {
-        Self {
-            sequences: vec![Sequence::default(); SEQUENCES],
-            call: 0,
-            cells: 0,
-        }
-    }
-}
-
 /// The length of the start that two lists have in common.
 pub(super) fn shared<T: PartialEq>(a: &[T], b: &[T]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
@@ -119,7 +128,7 @@ mod tests {
 
     #[test]
     fn shared_cells_count_once_and_branches_go_before_the_oldest_log() {
-        let mut pool = Pool::default();
+        let mut pool = Pool::new(8);
         let [old, new] = [1, 2].map(|log| {
             pool.begin_call();
             let trunk = pool.take(Some(log));

@@ -16,12 +16,14 @@ const SMOLLM: Converted = Converted("smollm2-1.7b", Precision::Q4, Some(SMOLLM_R
 const GRANITE_READER: &[u8] = include_bytes!("../../weights/reader-granite-3.3-2b.safetensors");
 const SMOLLM_READER: &[u8] = include_bytes!("../../weights/reader-smollm2-1.7b.safetensors");
 
-/// For players with a GPU: Qwen3-8B (Apache-2.0), as its publisher quantised it.
+/// For players with a GPU: Qwen3-8B (Apache-2.0), as its publisher quantised it. The manifest pins it.
 const QUALITY: &str = "hf:Qwen/Qwen3-8B-GGUF/Qwen3-8B-Q4_K_M.gguf";
 
 pub(crate) struct Located {
     pub path: PathBuf,
     pub(super) reader: Option<&'static [u8]>,
+    /// Whether the store vouches for the file.
+    pub(super) is_checked: bool,
 }
 
 pub(crate) fn locate(name: &str, store: &Store) -> Result<Located, Error> {
@@ -38,6 +40,7 @@ pub(crate) fn locate(name: &str, store: &Store) -> Result<Located, Error> {
         _ => Ok(Located {
             path: find_file(name, store)?,
             reader: None,
+            is_checked: name == QUALITY,
         }),
     }
 }
@@ -51,7 +54,11 @@ impl Converted {
                 .map_err(ErrorKind::Io.about(format_args!("cannot convert {id}")))
         })?;
         let path = folder.join(FILE);
-        Ok(Located { path, reader })
+        Ok(Located {
+            path,
+            reader,
+            is_checked: true,
+        })
     }
 }
 

@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
-use resonant_mind::{Call, Error, Priority, Usage};
+use resonant_mind::{Call, Error, ErrorKind, Priority, Usage};
 
 use super::engine::Engine;
 
@@ -15,14 +15,18 @@ pub(super) struct Job {
     pub call: Call,
     /// Tells whether anyone still waits for the answer.
     pub is_wanted: Box<dyn Fn() -> bool + Send>,
-    /// Gives false if it gave way, and has to be run again.
-    pub run: Box<dyn FnMut(&mut Engine, &mut Shift) -> bool + Send>,
+    /// Gives the answer, unless it halts. It can then be run again, and carries on.
+    pub run: Box<dyn FnMut(&mut Engine, &mut Shift) -> Result<(), Halt> + Send>,
+    /// Gives an error for an answer.
+    pub fail: Box<dyn Fn(Error) + Send>,
 }
 
 pub(super) enum Halt {
     Cancelled,
     Outranked,
     Failed(Error),
+    /// The back end could not decode, for this reason.
+    Broke(String),
 }
 
 impl From<Error> for Halt {
@@ -61,23 +65,31 @@ impl Shift<'_> {
     }
 }
 
-/// Runs jobs until nobody can send more.
-pub(super) fn serve(mut engine: Engine, arrivals: &Receiver<Job>) {
-    let (mut waiting, mut last) = (Vec::new(), None);
+/// Runs jobs until nobody can send more. If the engine `has_understudy`, a back end that breaks ends
+/// this early with its reason, and its job is still `waiting`.
+pub(super) fn serve(
+    mut engine: Engine,
+    arrivals: &Receiver<Job>,
+    waiting: &mut Vec<Job>,
+    has_understudy: bool,
+) -> Result<(), String> {
+    let mut last = None;
     loop {
         waiting.extend(arrivals.try_iter());
         waiting.retain(|job| (job.is_wanted)());
         if waiting.is_empty() {
-            let Ok(job) = arrivals.recv() else { return };
+            let Ok(job) = arrivals.recv() else {
+                return Ok(());
+            };
             waiting.push(job);
         }
         let until = Instant::now() + GRACE;
-        while highest(&waiting) < last
+        while highest(waiting) < last
             && let Ok(job) = arrivals.recv_deadline(until)
         {
             waiting.push(job);
         }
-        last = highest(&waiting);
+        last = highest(waiting);
         let Some(next) = (waiting.iter()).position(|job| Some(job.call.priority) == last) else {
             continue;
         };
@@ -86,11 +98,11 @@ pub(super) fn serve(mut engine: Engine, arrivals: &Receiver<Job>) {
             call: &job.call,
             is_wanted: &job.is_wanted,
             arrivals,
-            waiting: &mut waiting,
+            waiting,
             counted_until: Instant::now(),
         };
         let (started, before) = (Instant::now(), job.call.meter.total());
-        let is_over = (job.run)(&mut engine, &mut shift);
+        let outcome = (job.run)(&mut engine, &mut shift);
         let after = job.call.meter.total();
         tracing::debug!(
             stage = ?job.call.stage,
@@ -98,8 +110,15 @@ pub(super) fn serve(mut engine: Engine, arrivals: &Receiver<Job>) {
             written = after.written - before.written,
             seconds = started.elapsed().as_secs_f32(),
         );
-        if !is_over {
-            waiting.insert(0, job);
+        match outcome {
+            Ok(()) | Err(Halt::Cancelled) => {}
+            Err(Halt::Outranked) => waiting.insert(0, job),
+            Err(Halt::Failed(error)) => (job.fail)(error),
+            Err(Halt::Broke(cause)) if has_understudy => {
+                waiting.insert(0, job);
+                return Err(cause);
+            }
+            Err(Halt::Broke(cause)) => (job.fail)(ErrorKind::ModelFailed.about("llama.cpp")(cause)),
         }
     }
 }

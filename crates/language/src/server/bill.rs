@@ -53,7 +53,8 @@ impl Drop for Bill<'_> {
         usage.calls = 1;
         usage.cached = cached.unwrap_or(0).min(prompt);
         usage.read = prompt - usage.cached;
-        usage.written = count(&stated["completion_tokens"]).unwrap_or(estimate(written_bytes));
+        usage.written = count(&stated["completion_tokens"]).unwrap_or(estimate(written_bytes))
+            + self.reply.uncounted_tokens();
         let tokens = [usage.read, usage.cached, usage.written].into_iter();
         let priced = tokens
             .zip(self.prices)

@@ -93,10 +93,11 @@ impl Dialect {
         use Concession::*;
         let complaint = complaint.to_lowercase();
         let reasons = self.step(Reasoning) > 0;
+        let is_too_large = complaint.contains("too large");
         let words = complaint.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let mut named = words.filter_map(|word| match word {
+        let named = words.filter_map(|word| match word {
             // Another name does not mend a cap that is too large, and Ollama would ignore it.
-            "max_tokens" if !complaint.contains("too large") => Some(Cap),
+            "max_tokens" if !is_too_large => Some(Cap),
             "temperature" => Some(Temperature),
             "seed" => Some(Seed),
             "stream" | "streaming" => Some(Stream),
@@ -106,7 +107,11 @@ impl Dialect {
             "chat_template_kwargs" | "enable_thinking" if reasons => Some(TemplateSwitch),
             _ => None,
         });
-        named.find(|&concession| self.0[concession as usize] < concession.last_step())
+        let can_give = |&it: &Concession| self.0[it as usize] < it.last_step();
+        // Under its newer name, a cap is only complained of when reasoning has used it up.
+        let ran_out = self.step(Cap) > 0 && complaint.contains("max_tokens") && !is_too_large;
+        let for_reasoning = [Reasoning, Room].into_iter().filter(|_| ran_out);
+        named.chain(for_reasoning).find(can_give)
     }
 }
 

@@ -1,6 +1,6 @@
 //! One form, sent until it is answered or there is no point in sending it again.
 
-use std::time::Duration;
+use std::{sync::atomic::Ordering, time::Duration};
 
 use resonant_mind::{Error, ErrorKind, Stream};
 use tokio::time::{sleep, timeout};
@@ -40,15 +40,15 @@ impl<'a> Exchange<'a> {
     pub async fn run(mut self) -> Result<Vec<String>, Error> {
         let Server {
             settings,
-            endpoint,
             queue,
             lessons,
+            ..
         } = self.server;
         let place = queue.admit(self.form.call.priority)?;
         let mut retries = 0;
         loop {
             let turn = queue.turn(place).await;
-            self.form.call.meter.check()?;
+            self.server.check_budget(&self.form.call.meter)?;
             let dialect = lessons.dialect();
             let mut fault = match self.attempt(dialect).await {
                 Ok(Some(values)) => return Ok(values),
@@ -73,7 +73,7 @@ impl<'a> Exchange<'a> {
                     retries <= settings.retries
                 }
             };
-            let error = endpoint.error(&fault);
+            let error = self.server.error(&fault);
             if !may_help || self.has_streamed() {
                 return Err(error);
             }
@@ -91,22 +91,26 @@ impl<'a> Exchange<'a> {
             settings, endpoint, ..
         } = self.server;
         let body = self.form.body(settings, dialect);
-        let body = body.map_err(|cause| Fault::fatal(ErrorKind::BadInput, cause.to_string()))?;
-        let mut bill = Bill::open(self.form.call, self.form.prompt_bytes(), settings.prices);
+        let prices = settings.prices.unwrap_or_default();
+        let mut bill = Bill::open(self.form.call, self.form.prompt_bytes(), prices);
         let talk = async {
-            let response = endpoint.post(body).await?;
+            let events = endpoint.chat(body).await?;
             let on_growth = |content: &str| {
                 if self.stream.is_some() {
                     let values = answer::so_far(content, &self.names());
                     self.show(&values.unwrap_or_default());
                 }
             };
-            bill.reply.read(response, on_growth).await
+            bill.reply.read(events, on_growth).await
         };
         let late = |_| Fault::fatal(ErrorKind::ServerUnreachable, "the answer took too long");
         let outcome = timeout(settings.answer_timeout, talk).await.map_err(late)?;
         bill.was_read = outcome.is_ok();
         outcome?;
+        let is_unpriced = settings.prices.is_none() && !bill.reply.usage["cost"].is_number();
+        self.server
+            .is_unpriced
+            .store(is_unpriced, Ordering::Relaxed);
         self.conclude(&bill.reply, dialect)
     }
 

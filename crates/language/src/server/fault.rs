@@ -1,12 +1,9 @@
 //! What went wrong with a request, and whether to send it again.
 
-use std::{
-    error::Error as _,
-    iter,
-    time::{Duration, SystemTime},
-};
+use std::time::{Duration, SystemTime};
 
 use reqwest::header::HeaderMap;
+use resonant_client::Failure;
 use resonant_mind::ErrorKind;
 use serde_json::Value;
 
@@ -21,9 +18,10 @@ const OVERFLOW: [&str; 8] = [
     "prompt is too long",
     "input is too long",
 ];
-const SPENT_QUOTA: [&str; 2] = ["insufficient_quota", "exceeded your current quota"];
+/// Only this code says that waiting will not help. Gemini has the same message for a minute's limit.
+const SPENT_QUOTA: &str = "insufficient_quota";
 
-/// Its message may quote a key, so only [`Endpoint::error`](super::Endpoint::error) shows it.
+/// Its message may quote a key, so only [`Server::error`](super::Server::error) shows it.
 pub(super) struct Fault {
     pub kind: ErrorKind,
     pub message: String,
@@ -54,8 +52,13 @@ impl Fault {
         }
     }
 
-    /// Reads an error body of any shape. `status` is the response's own, which may be 200.
-    pub fn refusal(status: u16, headers: &HeaderMap, body: &Value) -> Self {
+    /// An error that came with a status of success.
+    pub fn in_body(body: &Value) -> Self {
+        Self::refusal(200, &HeaderMap::new(), body)
+    }
+
+    /// Reads an error body of any shape.
+    fn refusal(status: u16, headers: &HeaderMap, body: &Value) -> Self {
         let body = body.get(0).unwrap_or(body);
         let error = body.get("error").filter(|it| !it.is_null()).unwrap_or(body);
         let status = match (status, error["code"].as_u64()) {
@@ -76,15 +79,18 @@ impl Fault {
         let passes = matches!(status, 408 | 409 | 429 | 500 | 502..)
             || mentions(&["server_error", "rate_limit"]) && status < 300;
         let mut kind = ErrorKind::ServerRefused;
-        let remedy = if matches!(status, 401..=403) || mentions(&SPENT_QUOTA) {
+        let remedy = if matches!(status, 401..=403) || mentions(&[SPENT_QUOTA]) {
             Remedy::None
         } else if status != 429 && mentions(&OVERFLOW) {
             kind = ErrorKind::ContextFull;
             Remedy::None
         } else if passes && !forbidden {
-            Remedy::Wait(retry_after(headers, SystemTime::now()))
+            Remedy::Wait(retry_after(headers, SystemTime::now()).or_else(|| retry_delay(error)))
         } else if matches!(status, 200 | 400 | 422 | 501) {
             Remedy::Reword(format!("{} {said}", error["param"]))
+        } else if status == 404 && mentions(&["requested parameters"]) {
+            // OpenRouter has no provider that takes them all, and does not say which is too much.
+            Remedy::Reword("seed temperature".into())
         } else {
             Remedy::None
         };
@@ -96,19 +102,33 @@ impl Fault {
     }
 }
 
-impl From<reqwest::Error> for Fault {
-    fn from(cause: reqwest::Error) -> Self {
-        // Whoever has waited out a silence should not wait it out again.
-        if cause.is_timeout() && !cause.is_connect() {
-            return Self::fatal(ErrorKind::ServerUnreachable, "it was silent for too long");
-        }
-        let cause = cause.without_url();
-        let root = iter::successors(cause.source(), |&cause| cause.source()).last();
-        Self {
-            message: format!("no answer: {}", root.unwrap_or(&cause)),
-            ..Self::broke_off()
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        match &failure {
+            Failure::Refused {
+                status,
+                headers,
+                body,
+            } => {
+                let body = serde_json::from_str(body).unwrap_or_else(|_| body.as_str().into());
+                Self::refusal(*status, headers, &body)
+            }
+            // Whoever has waited out a silence should not wait it out again.
+            Failure::Silent => Self::fatal(ErrorKind::ServerUnreachable, failure.to_string()),
+            Failure::Endless => Self::fatal(ErrorKind::ModelFailed, failure.to_string()),
+            Failure::Unreachable(_) | Failure::BrokeOff(_) => Self {
+                message: failure.to_string(),
+                ..Self::broke_off()
+            },
         }
     }
+}
+
+/// Google's APIs name the wait among an error's details, as in `"17.5s"`.
+fn retry_delay(error: &Value) -> Option<Duration> {
+    let mut details = error["details"].as_array()?.iter();
+    let delay = details.find_map(|it| it["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {

@@ -129,7 +129,7 @@ impl<'a> Form<'a> {
         self.prompt.to_string().len()
     }
 
-    pub fn body(&self, settings: &ServerModel, dialect: Dialect) -> serde_json::Result<Vec<u8>> {
+    pub fn body(&self, settings: &ServerModel, dialect: Dialect) -> impl Serialize + use<> {
         let Call {
             max_tokens,
             temperature,
@@ -151,7 +151,7 @@ impl<'a> Form<'a> {
         if let Some(bounded) = dialect.schema_bounds().filter(|_| !is_overridden) {
             body = body.with("response_format", self.format(bounded));
         }
-        serde_json::to_vec(&body)
+        body
     }
 
     fn format(&self, bounded: bool) -> Object {

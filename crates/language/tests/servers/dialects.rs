@@ -151,3 +151,38 @@ async fn adapting_comes_to_an_end() {
         assert_eq!((error.kind(), log.count()), (kind, requests), "{error}");
     }
 }
+
+#[tokio::test]
+async fn a_refusal_for_a_cap_that_reasoning_used_up_earns_more_room() {
+    let rule = |body: &Value, _| match body["max_completion_tokens"].as_u64() {
+        None => unsupported("max_tokens", "Use 'max_completion_tokens' instead."),
+        Some(..500) => refusal(400, json!("max_tokens or model output limit was reached")),
+        Some(_) => saying(HELLO),
+    };
+    let (model, log) = Mock::start().await.serve(rule);
+    assert_eq!(line(&model, call()).await.unwrap(), "Hello.");
+    assert_eq!(log.last().body["reasoning_effort"], "none");
+}
+
+#[tokio::test]
+async fn a_router_with_no_provider_for_the_parameters_gets_fewer() {
+    let none =
+        json!({ "code": 404, "message": "No endpoints can handle the requested parameters" });
+    let rule = move |body: &Value, _| match body.get("temperature") {
+        Some(_) => refusal(404, none.clone()),
+        None => saying(HELLO),
+    };
+    let (model, log) = Mock::start().await.serve(rule);
+    assert_eq!(line(&model, call()).await.unwrap(), "Hello.");
+    assert!(log.last().body.get("response_format").is_some());
+}
+
+#[tokio::test]
+async fn thinking_that_shows_only_in_the_total_is_noticed_and_billed() {
+    let usage = json!({ "prompt_tokens": 50, "completion_tokens": 0, "total_tokens": 130 });
+    let capped = stream(&[finish("length"), event(json!({ "usage": usage }))]);
+    let ((model, log), call) = (serving([capped, saying(HELLO)]).await, call());
+    assert_eq!(line(&model, call.clone()).await.unwrap(), "Hello.");
+    assert_eq!(log.last().body["reasoning_effort"], "none");
+    assert_eq!(call.meter.total().written, 80 + 5);
+}

@@ -239,3 +239,16 @@ async fn no_credential_is_ever_shown() {
         "{shown}"
     );
 }
+
+#[tokio::test]
+async fn a_minutes_quota_is_waited_out_for_as_long_as_its_body_says() {
+    let quota = |delay| {
+        let details = json!([{}, { "retryDelay": delay }]);
+        let error = json!({ "message": "You exceeded your current quota", "details": details });
+        response(429, "", json!([{ "error": error }]))
+    };
+    let (model, _) = serving([quota("0.001s"), saying(HELLO)]).await;
+    assert_eq!(line(&model, call()).await.unwrap(), "Hello.");
+    let error = line(&serving([quota("900s")]).await.0, call()).await;
+    assert!(error.unwrap_err().to_string().contains("900 s"));
+}

@@ -1,5 +1,6 @@
 //! What reaches the meter.
 
+use resonant_language::{ModelChoice, ServerModel};
 use resonant_mind::{Cap, ErrorKind, Stage, Usage};
 use serde_json::json;
 
@@ -70,4 +71,34 @@ async fn the_cap_stops_a_request_that_was_already_waiting() {
         (second.unwrap_err().kind(), log.count()),
         (ErrorKind::OverBudget, 1)
     );
+}
+
+#[tokio::test]
+async fn a_cap_on_cost_stops_a_server_whose_costs_are_unknown() {
+    let stated = event(json!({ "usage": { "cost": 0.001 } }));
+    let priced = stream(&[deltas("content", HELLO), finish("stop"), stated]);
+    for (response, second) in [(saying(HELLO), Some(ErrorKind::OverBudget)), (priced, None)] {
+        let ((model, _), call) = (serving([response]).await, call());
+        call.meter.set_cap(Some(Cap::Cost(5.)));
+        line(&model, call.clone()).await.unwrap();
+        assert_eq!(line(&model, call).await.err().map(|it| it.kind()), second);
+    }
+}
+
+#[test]
+fn agents_think_ahead_only_where_it_is_free() {
+    let [local, far] = ["http://localhost:8080/v1", "https://example.com/v1"]
+        .map(|url| ServerModel::new(url, "m"));
+    let mut asked_for = far.clone();
+    asked_for.thinks_ahead = Some(true);
+    for (model, expected) in [
+        (local.clone().with_key("paid"), false),
+        (local.clone().with_prices(1., 1., 1.), false),
+        (far.clone().with_prices(0., 0., 0.), true),
+        (local, true),
+        (far, false),
+        (asked_for, true),
+    ] {
+        assert_eq!(ModelChoice::from(model).may_think_ahead(), expected);
+    }
 }

@@ -67,6 +67,11 @@ pub trait LanguageModel: fmt::Debug + Send + Sync {
     fn is_slow(&self) -> bool {
         false
     }
+
+    /// The hardware that it computes on now, in words, if that is this machine's.
+    fn runs_on(&self) -> Option<String> {
+        None
+    }
 }
 
 /// What all requests to a [`LanguageModel`] have in common.

@@ -61,7 +61,7 @@ impl Sum for Usage {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Cap {
-    /// Of [`Usage::cost`].
+    /// Of [`Usage::cost`]. It is reached at once by a server whose costs turn out to be unknown.
     Cost(f64),
     /// Of [`Usage::tokens`].
     Tokens(u64),
@@ -117,6 +117,12 @@ impl Meter {
         };
         let message = format!("the spending cap of {cap} has been reached");
         Err(Error::new(ErrorKind::OverBudget, message))
+    }
+
+    /// For a back end: whether a [`Cap::Cost`] applies.
+    pub fn caps_cost(&self) -> bool {
+        matches!(self.readings().cap, Some(Cap::Cost(_)))
+            || self.trunk.as_deref().is_some_and(Self::caps_cost)
     }
 
     /// For a back end: adds what a call used, even one that failed or was cancelled.

@@ -10,6 +10,12 @@ use crate::{Audio, EmotionWeights, Error, ErrorKind, Speech};
 pub trait EmotionAdapter: Debug + Send + Sync {
     /// The weights for `description`. Blank text is neutral.
     fn weights(&self, description: &str) -> Result<EmotionWeights, Error>;
+
+    /// Whether `speech` shows its speaker's own feeling, so that its [weights](Self::weights) mean
+    /// something. "Someone is at the gate" can be said in any mood.
+    fn shows_feeling(&self, _speech: &str) -> Result<bool, Error> {
+        Ok(true)
+    }
 }
 
 /// Places text in a space where what means the same lies close together.

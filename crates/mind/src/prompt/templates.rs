@@ -134,7 +134,9 @@ fn key_in(language: Language, name: &str) -> String {
 }
 
 fn parse(toml: &str) -> Result<BTreeMap<String, String>, Error> {
-    let file: File = toml::from_str(toml).map_err(ErrorKind::BadFile.about("prompt templates"))?;
+    // TOML keeps the line ends of a string that spans lines.
+    let toml = toml.replace("\r\n", "\n");
+    let file: File = toml::from_str(&toml).map_err(ErrorKind::BadFile.about("prompt templates"))?;
     if file.version != first_version() {
         let message = format!(
             "prompt templates: version {} is unknown to this release",

@@ -1,7 +1,8 @@
 //! Finding what an agent knows that bears on the line it has just heard.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
+    mem,
     sync::{Arc, Mutex, PoisonError},
 };
 
@@ -22,7 +23,8 @@ const TOUCHES_AN_ACTION: f32 = 0.25;
 const TOUCHES_A_SECRET: f32 = 0.38;
 /// What sharing all of a line's topics adds to its likeness in meaning. Names need it.
 const SHARED_WORDS: f32 = 0.35;
-const MOST_EMBEDDINGS: usize = 20_000;
+/// The gists that are kept, at 2 KB each, before those that are no longer used are dropped.
+const MOST_GISTS: usize = 10_000;
 
 /// What came to mind for one turn.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,11 +47,24 @@ pub(crate) struct Recalled {
 }
 
 /// Retrieves by meaning and by shared words, or without an [`Embedder`] by words alone. It keeps
-/// the embeddings that it has made, and clones share them. Its methods block.
+/// what it has made of each text, and clones share them. Its methods block.
 #[derive(Clone, Debug, Default)]
 pub struct Recall {
     embedder: Option<Arc<dyn Embedder>>,
-    embeddings: Arc<Mutex<HashMap<String, Arc<[f32]>>>>,
+    gists: Arc<Mutex<Gists>>,
+}
+
+/// A text as it is compared with others. Every turn compares the whole of an agent's memory.
+#[derive(Debug)]
+struct Gist {
+    topics: BTreeSet<String>,
+    embedding: Option<Vec<f32>>,
+}
+
+#[derive(Debug, Default)]
+struct Gists {
+    newer: HashMap<String, Arc<Gist>>,
+    older: HashMap<String, Arc<Gist>>,
 }
 
 impl Recall {
@@ -65,7 +80,7 @@ impl Recall {
     pub fn prepare(&self, view: &View) -> Result<(), Error> {
         let heard = all_sentences(view).into_iter().map(|it| it.1);
         let mut texts = (heard.chain(loose_knowledge(view))).chain(secrets(view).map(|it| it.1));
-        texts.try_for_each(|text| self.embed(text).map(drop))
+        texts.try_for_each(|text| self.gist(text).map(drop))
     }
 
     /// Adds to `view` the knowledge, the old lines and the secret that its latest line touches.
@@ -122,13 +137,15 @@ impl Recall {
         let asker = view.history.unanswered().map(|(who, _)| who.name.as_str());
         let mut own = sentences_heard(view.answered().iter());
         own.retain(|&(name, _)| Some(name) == asker);
-        let habits = Vec::from_iter(own.iter().map(|(_, text)| text::topics(text)));
+        let habits = own.iter().map(|(_, text)| self.gist(text));
+        let habits = habits.collect::<Result<Vec<_>, _>>()?;
         let own = own.into_iter().map(quoted);
         let mut lines = self.nearest(question, own, MIGHT_ANSWER, MOST_ABOUT_THE_ASKER)?;
         // What was said once is a fact, and what is said again and again is a habit of speech.
         lines.sort_by_cached_key(|(_, line)| {
             let topics = text::topics(line);
-            habits.iter().filter(|it| !it.is_disjoint(&topics)).count() > SAID_OFTEN
+            let mut alike = habits.iter().filter(|it| !it.topics.is_disjoint(&topics));
+            alike.nth(SAID_OFTEN).is_some()
         });
         Ok(lines)
     }
@@ -140,13 +157,18 @@ impl Recall {
         least: f32,
         most: usize,
     ) -> Result<Vec<T>, Error> {
-        let (topics, mut scored) = (text::topics(cue), Vec::new());
+        let mut items = items.peekable();
+        if items.peek().is_none() {
+            return Ok(Vec::new());
+        }
+        let (cue, mut scored) = (self.gist(cue)?, Vec::new());
         for (item, text) in items {
-            let shared = text::topics(text).intersection(&topics).count() as f32;
-            let score = match self.embed(cue)?.zip(self.embed(text)?) {
+            let gist = self.gist(text)?;
+            let shared = gist.topics.intersection(&cue.topics).count() as f32;
+            let score = match cue.embedding.as_ref().zip(gist.embedding.as_ref()) {
                 Some((a, b)) => {
-                    let likeness: f32 = a.iter().zip(&*b).map(|(a, b)| a * b).sum();
-                    likeness + SHARED_WORDS * shared / topics.len().max(1) as f32
+                    let likeness: f32 = a.iter().zip(b).map(|(a, b)| a * b).sum();
+                    likeness + SHARED_WORDS * shared / cue.topics.len().max(1) as f32
                 }
                 None => shared,
             };
@@ -158,25 +180,25 @@ impl Recall {
         Ok(scored.into_iter().rev().take(most).map(|it| it.1).collect())
     }
 
-    fn embed(&self, text: &str) -> Result<Option<Arc<[f32]>>, Error> {
-        let Some(embedder) = &self.embedder else {
-            return Ok(None);
-        };
-        let known = || {
-            self.embeddings
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-        };
-        if let Some(embedding) = known().get(text) {
-            return Ok(Some(embedding.clone()));
+    fn gist(&self, text: &str) -> Result<Arc<Gist>, Error> {
+        let known = || self.gists.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(gist) = known().newer.get(text) {
+            return Ok(gist.clone());
         }
-        let embedding: Arc<[f32]> = embedder.embed(text)?.into();
+        let older = known().older.remove(text);
+        let gist = match older {
+            Some(gist) => gist,
+            None => Arc::new(Gist {
+                topics: text::topics(text),
+                embedding: (self.embedder.as_ref().map(|it| it.embed(text))).transpose()?,
+            }),
+        };
         let mut known = known();
-        if known.len() >= MOST_EMBEDDINGS {
-            known.clear();
+        if known.newer.len() >= MOST_GISTS {
+            known.older = mem::take(&mut known.newer);
         }
-        known.insert(text.into(), embedding.clone());
-        Ok(Some(embedding))
+        known.newer.insert(text.into(), gist.clone());
+        Ok(gist)
     }
 }
 

@@ -82,3 +82,17 @@ fn the_longest_unused_goes_first_and_a_damaged_one_is_made_again() {
         .for_each(|it| fs::write(folder.path().join(it), "{").unwrap());
     assert_eq!(["A.", "A."].map(asks), [true, false]);
 }
+
+#[test]
+fn two_workers_keep_their_own_performances_in_one_folder() {
+    let (folder, workers) = (tempfile::tempdir().unwrap(), [worker(1.), worker(2.)]);
+    for baked in [false, false, true] {
+        let seconds = workers.each_ref().map(|mock| {
+            let services = cached(mock, folder.path(), |it| it.baked = baked);
+            let speech = say(&*services.voice(None).unwrap().unwrap(), "Halt, you!");
+            speech.unwrap().audio.seconds()
+        });
+        assert_eq!(seconds, [1., 2.]);
+    }
+    assert_eq!(workers.map(|it| it.requests().len()), [1, 1]);
+}

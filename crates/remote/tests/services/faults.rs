@@ -112,3 +112,15 @@ fn bad_settings_name_their_cause_and_quote_no_key() {
     let from_notepad = "\u{feff}version = 1\r\n[video]\r\nkind = \"worker\"\r\n";
     assert!(from_notepad.parse::<Services>().unwrap().video.is_some());
 }
+
+#[test]
+fn settings_are_read_like_any_file_that_people_edit() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("services.toml");
+    let text = "\u{feff}[video]\r\nkind = 'worker'\r\n".encode_utf16();
+    std::fs::write(&path, Vec::from_iter(text.flat_map(u16::to_le_bytes))).unwrap();
+    assert!(Services::read(&path).unwrap().video.is_some());
+    std::fs::write(&path, "#".repeat(2 << 20)).unwrap();
+    let error = Services::read(&path).unwrap_err();
+    assert!(error.to_string().contains("limit of 1 MB"), "{error}");
+}

@@ -94,7 +94,7 @@ fn a_transcription_is_a_form_with_a_wav_file() {
     );
     let body = String::from_utf8_lossy(&body);
     for part in [
-        "name=\"model\"\r\n\r\ngpt-4o-mini-transcribe",
+        "name=\"model\"\r\n\r\ngpt-transcribe",
         "name=\"file\"; filename=\"speech.wav\"",
         "RIFF",
     ] {
@@ -134,4 +134,24 @@ fn a_chat_model_gets_a_frame_a_second_and_the_sound() {
         parts[3]["input_audio"],
         json!({ "data": Blob(wav(2.5, 16_000)), "format": "wav" })
     );
+}
+
+#[test]
+fn openais_retired_speech_is_not_asked_for() {
+    let error = say(&*voice(Service::new(ServiceKind::OpenAi)), "Hello.").unwrap_err();
+    assert!(error.to_string().contains("needs the `url`"), "{error}");
+}
+
+#[test]
+fn only_the_elevenlabs_models_that_take_directions_get_them() {
+    for (model, text) in [
+        ("eleven_v4_turbo", "[angry] Go."),
+        ("eleven_flash_v2_5", "Go."),
+    ] {
+        let mock = Mock::json(json!({ "audio_base64": Blob(wav(0.5, 24_000).split_off(44)) }));
+        let mut service = mock.service(ServiceKind::ElevenLabs);
+        service.model = Some(model.into());
+        say(&*voice(service), "Go.").unwrap();
+        assert_eq!(mock.only_request().1["text"], text);
+    }
 }

@@ -48,13 +48,8 @@ impl Whisper {
             let mut bytes =
                 fs::read(&path).map_err(ErrorKind::ModelCorrupt.about(path.display()))?;
             edit(&mut bytes);
-            let builder = store.onnx_session(THREADS)?;
-            let open = || {
-                builder
-                    .with_memory_pattern(false)?
-                    .commit_from_memory(&bytes)
-            };
-            open().map_err(ErrorKind::ModelCorrupt.about(path.display()))
+            (store.onnx_session(THREADS)?.commit_from_memory(&bytes))
+                .map_err(ErrorKind::ModelCorrupt.about(path.display()))
         };
         Ok(Self {
             encoder: open("encoder_model_quantized.onnx", |_| {})?,

@@ -53,14 +53,11 @@ struct Vocabulary {
 
 impl Model {
     pub fn load(store: &Store, threads: usize) -> Result<Self, Error> {
-        let (folder, builder) = (store.fetch("kokoro")?, store.onnx_session(threads)?);
-        let open = || -> Result<_, Box<dyn std::error::Error>> {
+        let (folder, mut builder) = (store.fetch("kokoro")?, store.onnx_session(threads)?);
+        let mut open = || -> Result<_, Box<dyn std::error::Error>> {
             let tokenizer: Tokenizer =
                 serde_json::from_slice(&fs::read(folder.join("tokenizer.json"))?)?;
             let bytes = edit(fs::read(folder.join("model.onnx"))?).ok_or("it is not Kokoro")?;
-            let mut builder = builder
-                .with_memory_pattern(false)
-                .map_err(|it| it.to_string())?;
             Ok(Self {
                 session: builder.commit_from_memory(&bytes)?,
                 ids: tokenizer.model.vocab,

@@ -73,13 +73,8 @@ impl Model {
         let config = serde_json::from_slice(&read(&config)?)
             .map_err(ErrorKind::ModelCorrupt.about(corrupt()))?;
         let bytes = graph::edit(read(&model)?);
-        let builder = store.onnx_session(1)?;
-        let open = || {
-            builder
-                .with_memory_pattern(false)?
-                .commit_from_memory(&bytes)
-        };
-        let session = open().map_err(ErrorKind::ModelCorrupt.about(corrupt()))?;
+        let session = (store.onnx_session(1)?.commit_from_memory(&bytes))
+            .map_err(ErrorKind::ModelCorrupt.about(corrupt()))?;
         Ok(Self {
             session,
             config,

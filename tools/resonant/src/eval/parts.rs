@@ -25,7 +25,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::audition::Way;
 use super::{Eval, lab::Lab, report::Report};
-use crate::warned;
+use crate::{set::BuiltIn, warned};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, ValueEnum)]
 pub enum Part {
@@ -91,7 +91,9 @@ impl Part {
 impl Plan {
     pub fn read(options: &Eval) -> Result<Self> {
         let (size, is_test) = (options.size(), options.seed == TEST_SEED);
-        let scenarios = options.set.join("scenarios");
+        let built_in = BuiltIn::unpack()?;
+        let folder = built_in.or(options.set.as_deref(), "set");
+        let scenarios = folder.join("scenarios");
         let mut set = warned(
             Scene::read_folder(&scenarios)
                 .context("--set must name the repository's assets/set, or a folder like it")?,
@@ -113,10 +115,13 @@ impl Plan {
             path.clone().filter(|_| options.wants(part))
         };
         let usual = if is_test { "unseen" } else { "seen" };
-        let usual = options.set.join(format!("../audition/{usual}.json"));
+        let scenes = built_in.or(
+            options.audition.as_deref(),
+            &format!("audition/{usual}.json"),
+        );
         let mut plan = Self {
             audition: match options.wants(Part::Audition) {
-                true => audition::read(options.audition.as_ref().unwrap_or(&usual))?,
+                true => audition::read(&scenes)?,
                 false => Vec::new(),
             },
             cases: match &options.cases {
@@ -126,7 +131,7 @@ impl Plan {
             },
             negotiations: draw(&haggles, size.negotiations),
             planted: match options.wants(Part::Planted) {
-                true => half(planted::read(&options.set)?, is_test),
+                true => half(planted::read(&folder)?, is_test),
                 false => Vec::new(),
             },
             dialtom: outside(Part::Dialtom, &options.dialtom)

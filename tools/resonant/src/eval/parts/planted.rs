@@ -1,6 +1,6 @@
 //! Replies that were written beforehand stand in for the drafts, and the ensemble picks among them.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
 use resonant_authoring::Scene;
@@ -54,7 +54,7 @@ pub struct Set {
 pub fn read(set: &Path) -> Result<Vec<Set>> {
     let path = set.join("planted.toml");
     let read = || {
-        let File { version, sets } = toml::from_str(&fs::read_to_string(&path)?)?;
+        let File { version, sets } = toml::from_str(&resonant_authoring::read_text(&path)?)?;
         ensure!(version == 1, "version {version} is unknown to this release");
         let sets = sets.into_iter().map(|it| {
             let scenario = set.join(format!("scenarios/{}.scenario.json", it.scenario));
