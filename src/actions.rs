@@ -10,6 +10,10 @@ use crate::{failure::ReportExt, shop};
 /// What an agent may do as it speaks. Each action is a struct of text, numbers, booleans and enums
 /// without data, whose doc comments the model reads. The agent chooses its deed before it words its line.
 ///
+/// A deed that the partner did not call for needs the model to be certain, which the default one hardly ever
+/// is. A price must be one that the partner has offered or accepted, and where a goal has a limit, an action
+/// with a price goes with the deal and with nothing else. The same deed is not repeated within six lines.
+///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_resonant_minds::prelude::*;

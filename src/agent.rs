@@ -85,6 +85,10 @@ impl From<&str> for Goals {
 }
 
 /// What an agent has heard and said. It lasts from one conversation to the next.
+///
+/// It has a thread for each circle of people, of 2,000 lines at most. A prompt has a summary, the latest
+/// lines, and the two old sentences nearest the latest line: by MiniLM's embeddings and shared words, or by
+/// shared words alone without the `emotion` feature.
 #[derive(
     Clone, Component, Debug, Default, Deref, DerefMut, Deserialize, PartialEq, Reflect, Serialize,
 )]

@@ -16,6 +16,18 @@ use crate::script::Request;
 ///
 /// Agents among themselves start at once, with the first who joined. Where there is a [`Player`](crate::Player),
 /// they wait for a line, unless [`Conversation::opener`] says otherwise.
+///
+/// | Who speaks next | If |
+/// | --- | --- |
+/// | The addressee | The game gave the line one |
+/// | Whoever is named | It is the game's line, or an agent's question while nobody has been left out for two rounds |
+/// | Whoever spoke before | The player's line names nobody |
+/// | The player | An agent has answered them |
+/// | Whoever has been silent longest | Otherwise |
+///
+/// A player's conversation gets the model first, then those among agents, and each one's upkeep a step below
+/// it. On the embedded model a higher call takes over within 32 tokens, and past 256 waiting calls, agents'
+/// own fail as busy.
 #[derive(Clone, Component, Debug, Reflect)]
 #[reflect(Component)]
 #[require(Floor)]

@@ -6,6 +6,18 @@ use resonant_mind::{Error, ErrorKind};
 /// Something went wrong. It is logged too, and nothing of it enters history.
 ///
 /// When a voice, a face or a sense fails, the agent goes on without it, and the fault is raised once.
+///
+/// | Fault | Kind | Then |
+/// | --- | --- | --- |
+/// | A persona is broken or missing | `BadFile` | The conversation waits until it is mended. After a bad hot reload the agent keeps the persona that it had |
+/// | A portrait cannot be read | `BadPortrait` | The agent talks without a face |
+/// | The language model is missing or damaged | `ModelMissing`, `ModelCorrupt` | The conversation is [`Stalled`](crate::Stalled) |
+/// | The server is dead, or refuses | `ServerUnreachable`, `ServerRefused` | The same |
+/// | Too many calls wait, or the spending cap is reached | `Busy`, `OverBudget` | The same |
+/// | The deadline passes | `Late` | The agent says its best reply so far, or an authored line |
+/// | A service fails or is late | `ServerUnreachable`, `ServerRefused`, `BadAnswer` | The embedded model steps in |
+/// | The model, the voice or the authored lines lack a language | `Language` | The talk goes on |
+/// | A line is too long, its conversation is over, or its speaker is neither an agent nor a player | `BadInput` | It is not said |
 #[derive(Clone, Debug, EntityEvent)]
 #[non_exhaustive]
 pub struct Failed {

@@ -52,6 +52,11 @@ impl News {
 }
 
 /// Which of its persona's secrets an agent may tell. Until then, no prompt holds the fact.
+///
+/// A line presses on a secret if it is near the fact or the cover in meaning, or is read as prying. The agent
+/// then confesses or covers, unless another of its notes answers the question. Covering, it shows the emotion
+/// that it chose, and fear flickers over its face for half a second: more with neuroticism, less with
+/// conscientiousness.
 #[derive(Clone, Component, Debug, Default, Deserialize, PartialEq, Reflect, Serialize)]
 #[reflect(opaque, Component, Debug, Default, Deserialize, Serialize)]
 pub struct Secrets {
@@ -126,6 +131,8 @@ impl Secrets {
 pub struct KnowsSecrets;
 
 /// An agent's mood, and how it stands toward each partner. Both drift with what it feels as it talks.
+///
+/// Each line moves trust and warmth by up to 0.06, and as much again if the partner was kind or rude.
 #[derive(Clone, Component, Debug, Default, Deserialize, PartialEq, Reflect, Serialize)]
 #[reflect(opaque, Component, Debug, Default, Deserialize, Serialize)]
 pub struct Feelings {

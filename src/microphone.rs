@@ -29,6 +29,10 @@ pub(crate) fn plugin(app: &mut App) {
 /// and removing it closes the device.
 ///
 /// If the source fails, [`Failed`](crate::events::Failed) is raised and this is removed.
+///
+/// A line ends after 0.8 s of silence, or at 30 s. The agents' own voices are told from the player's by
+/// comparing spectra with what is being played, at a delay of up to half a second. With `barges_in` off, an
+/// agent who talks on through a loudspeaker is transcribed too.
 #[derive(Component, Debug, Reflect)]
 #[reflect(Component, from_reflect = false)]
 #[require(PlayerCues, Acquaintances)]

@@ -21,6 +21,11 @@ const HUM: [&str; 2] = ["mhm", "/mhˈʌm/"];
 
 /// How readily an agent answers a speaker's pauses with an "mm-hm", a gasp or a scoff. Every
 /// [`Reactive`](super::Reactive) agent has it.
+///
+/// They are English interjections in the listener's own voice, 8 dB under the speech. The chance grows with
+/// extraversion and the strength of the reaction. "Mm-hm" and "Oh dear" come more from the agreeable, "Hah!"
+/// and "Ugh" from the disagreeable, and "Oh!" from the neurotic. They have been tested only with a stand-in
+/// voice.
 #[derive(Clone, Component, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[non_exhaustive]

@@ -16,6 +16,11 @@ use crate::{Models, bridge::Bridge, casting::Casting, failure::ReportExt};
 /// Gives an agent a face: its persona's portrait, animated and streamed into a texture.
 ///
 /// Frames are drawn only while something may be showing them; see [`ShowsFace`](crate::ShowsFace).
+///
+/// The handle is there at once and never changes, and the image arrives with the first frame. After a change
+/// of resolution, Bevy rebinds a material only when the material itself is changed. A quarter of the cores,
+/// up to four, draw the frames, and a late frame is dropped. Agents with the same picture share one rig, and
+/// 64 MiB of rigs that nobody uses are kept.
 #[derive(Clone, Component, Debug, Default, Reflect)]
 #[reflect(opaque, Component, Debug, Default)]
 #[require(Reactive)]

@@ -28,6 +28,14 @@ impl Plugin for MorphHeadPlugin {
 /// spellings. A mesh speaks with ARKit's mouth shapes wherever it lacks a viseme. Other targets are
 /// left alone, and one warning lists the shapes that were not found.
 ///
+/// | Target | Follows |
+/// | --- | --- |
+/// | `mouthSmileLeft`, `mouthSmile_L`, `Mouth Smile.L`, `blendShape1.mouthSmileLeft` | That ARKit shape |
+/// | `mouthSmile` | The mean of both sides, unless the mesh has the sides too |
+/// | `aa`, `viseme_aa`, `vrc.v_aa`, `Fcl_MTH_A` | That viseme |
+///
+/// The meshes must stay in the main world, as the glTF loader leaves them by default.
+///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_resonant_minds::{MorphHead, prelude::*};

@@ -17,6 +17,9 @@ use super::TalkingHead;
 /// | Is held, by a node, a sprite or a material | Until the last holder is dropped |
 /// | Is held only by entities with `ShowsFace` | While one of them is visible |
 /// | Was asked for and not held, as by egui | Always |
+///
+/// If egui shows a face that something else also holds, give egui a strong handle. Perception and recordings
+/// draw their own frames, seen or not.
 #[derive(Clone, Component, Copy, Debug, Reflect)]
 #[reflect(Component)]
 #[relationship(relationship_target = FaceShownBy, allow_self_referential)]

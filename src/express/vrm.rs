@@ -22,7 +22,8 @@ impl Plugin for VrmHeadPlugin {
 }
 
 /// Makes the VRM on an agent, or on a descendant, talk and feel: its expressions, five vowels, blinks,
-/// eyes and head. If the model has a `LookAt`, its eyes follow that.
+/// eyes and head. If the model has a `LookAt`, its eyes follow that. VRM has no fear, disgust or
+/// contempt, so those are mixed from its other presets.
 ///
 /// ```
 /// # use bevy::prelude::*;

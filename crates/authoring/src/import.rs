@@ -30,6 +30,35 @@ const EXTENSIONS: [&str; 4] = ["charx", "json", "jsonl", "png"];
 /// warnings say what was left out. Nothing is written until [`Imported::write`].
 ///
 /// A damaged file is an error if it was named, and a warning if it was found in a folder.
+///
+/// A file has 32 MB at most, and folders within a folder are not read. The embedded model reads `background`
+/// and `personality` before an agent's first line, so each gets 400 bytes at most. The rest goes to
+/// `knowledge`, in up to 1,000 pieces of about a sentence.
+///
+/// | Card | Persona |
+/// | --- | --- |
+/// | `name`, `personality` | The same |
+/// | `description` | `background`, but for lines that are labelled as the personality or as a secret. What the character says in sample dialogue goes to `knowledge` |
+/// | `scenario`, `character_book` | `knowledge`. Each piece of lore is headed by its entry's first plain key, or else its title |
+/// | `mes_example` | `examples` |
+/// | The PNG, where a V3 card wins over an older one, or a CHARX's icon | `portrait` |
+/// | `{{char}}`, `<BOT>` | The `nickname`, or else the name |
+/// | `{{user}}`, `<USER>` | "the visitor" |
+///
+/// Both of Sotopia's exports are read: a record to a line, and a dictionary keyed by id.
+///
+/// | Sotopia | Persona or scenario |
+/// | --- | --- |
+/// | `first_name` and `last_name`, `occupation`, `public_info` | `name`, `role`, `background` |
+/// | `age`, `gender`, `gender_pronoun` | `facts` |
+/// | `personality_and_values`, `big_five` | `personality`, `traits` |
+/// | `secret` | A secret with the id `secret` and no cover |
+/// | `codename`, `source` | `title`, `kind` |
+/// | `scenario`, `relationship` | `setting`. What only the environment may see goes to each role's `success` |
+/// | `agent_goals` | Each role's `goal`, with its hints and without their tags |
+///
+/// A scenario has 20 turns, and is played by its first pairing whose characters were imported, or else by
+/// the next two characters. With fewer than two, blank personas named Alex and Sam stand in.
 pub fn import(paths: &[impl AsRef<Path>]) -> Result<Parsed<Imported>, Error> {
     let mut found = Found::default();
     for path in paths.iter().map(AsRef::as_ref) {

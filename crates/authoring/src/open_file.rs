@@ -18,6 +18,9 @@ use crate::{
 /// endings, layout, comments and unknown fields. The comments of a removed item stay where it was.
 /// If anything else of the writer's must go, such as an unknown field of that item, the old file is
 /// first copied to `NAME.1.bak`, or to the next number that is free.
+///
+/// A file with both kinds of line ending gets its commoner one. A read-only file is refused, and one that
+/// was changed or deleted since it was opened is a conflict.
 #[derive(Clone, Debug)]
 pub struct OpenFile<T: Document> {
     path: PathBuf,

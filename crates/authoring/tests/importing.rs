@@ -2,14 +2,17 @@
 
 use std::{
     fs,
+    io::{Cursor, Write},
     path::{Path, PathBuf},
 };
 
 use base64::{Engine, engine::general_purpose::STANDARD};
+use png::text_metadata::{EncodableTextChunk, ITXtChunk, TEXtChunk, ZTXtChunk};
 use resonant_authoring::{Scene, import, read};
 use resonant_mind::{Persona, Secret};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use zip::{ZipWriter, write::SimpleFileOptions};
 
 /// What an import wrote, in the folder `out`.
 struct Outcome {
@@ -53,13 +56,18 @@ fn card() -> Value {
     }})
 }
 
-/// The cards follow the image data.
 fn png(cards: &[(&str, Value)]) -> Vec<u8> {
+    let chunk =
+        |(key, card): &(&str, Value)| TEXtChunk::new(*key, STANDARD.encode(card.to_string()));
+    png_with(cards.iter().map(chunk))
+}
+
+/// The chunks follow the image data.
+fn png_with(chunks: impl IntoIterator<Item = impl EncodableTextChunk>) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut png = png::Encoder::new(&mut bytes, 1, 1).write_header().unwrap();
     png.write_image_data(&[0]).unwrap();
-    for (keyword, card) in cards {
-        let chunk = png::text_metadata::TEXtChunk::new(*keyword, STANDARD.encode(card.to_string()));
+    for chunk in chunks {
         png.write_text_chunk(&chunk).unwrap();
     }
     png.finish().unwrap();
@@ -122,6 +130,62 @@ fn a_card_in_a_png_becomes_a_persona_with_that_portrait() {
     ] {
         assert!(outcome.warnings.contains(left_out), "{}", outcome.warnings);
     }
+}
+
+#[test]
+fn a_card_is_the_same_in_any_container() {
+    let mut card = card();
+    card["data"]["assets"] = json!([{"type": "icon", "name": "main", "uri": "embeded://a/b.png"}]);
+    let text = STANDARD.encode(card.to_string());
+    let mut unicode = ITXtChunk::new("ccv3", &text);
+    unicode.compressed = true;
+    let mut charx = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in [
+        ("card.json", card.to_string().into()),
+        ("a/b.png", png(&[])),
+    ] {
+        charx
+            .start_file(name, SimpleFileOptions::default())
+            .unwrap();
+        charx.write_all(&bytes).unwrap();
+    }
+
+    let expected = Outcome::of(&[("card.png", png(&[("ccv3", card)]))]).persona(0);
+    for source in [
+        ("card.png", png_with([ZTXtChunk::new("chara", &text)])),
+        ("card.png", png_with([unicode])),
+        ("card.charx", charx.finish().unwrap().into_inner()),
+    ] {
+        assert_eq!(Outcome::of(&[source]).persona(0), expected);
+    }
+}
+
+#[test]
+fn lore_as_silly_tavern_exports_it_keeps_its_subject() {
+    let card = json!({"name": "Ida", "description": "", "character_book": {"entries": [
+        {"keys": ["mill"], "use_regex": true, "comment": "Title", "content": "It burned."},
+        {"keys": ["/weirs?/i"], "use_regex": true, "comment": "The weir", "content": "It leaks."},
+    ]}});
+    assert_eq!(
+        Outcome::of(&[("a.json", card.to_string())])
+            .persona(0)
+            .knowledge,
+        ["mill: It burned.", "The weir: It leaks."]
+    );
+}
+
+#[test]
+fn a_labelled_secret_leaves_the_prompt_and_the_author_hears_of_the_rest() {
+    let card =
+        json!({"name": "Ida", "description": "Ida keeps bees.\nSecret: She burned the mill."});
+    let outcome = Outcome::of(&[("a.json", card.to_string())]);
+    let ida = outcome.persona(0);
+    assert_eq!(ida.background, "Ida keeps bees.");
+    assert_eq!(
+        ida.secrets,
+        [Secret::new("secret-1", "She burned the mill.")]
+    );
+    assert!(outcome.warnings.contains("tells them to hide"));
 }
 
 #[test]

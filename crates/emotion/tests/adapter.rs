@@ -45,6 +45,14 @@ fn held_out_descriptors_get_the_right_top_emotion() {
 }
 
 #[test]
+fn speech_shows_a_feeling_only_when_it_is_the_speakers_own() {
+    let shows = |speech| ADAPTER.shows_feeling(speech).unwrap();
+    assert!(!shows("Men are walking down the road."));
+    assert!(!shows("Someone is knocking at the gate."));
+    assert!(shows("I am so frightened."));
+}
+
+#[test]
 fn bittersweet_mixes_happiness_and_sadness() {
     let weights = weigh("bittersweet");
     let (happiness, sadness) = (weights[Emotion::Happiness], weights[Emotion::Sadness]);

@@ -1,6 +1,10 @@
 //! Draws a face of each style. They speak in turn while their feelings change, as numbered frames.
 //!
 //! `reel FOLDER` makes the frames of the animation in the docs.
+//!
+//! ```sh
+//! ffmpeg -framerate 25 -i frames/%03d.png -r 12.5 -vf scale=768:-1 -pix_fmt yuv420p -c:v libwebp_anim -quality 50 -loop 0 docs/faces.webp
+//! ```
 
 use std::{env, error::Error, fs, path::Path};
 

@@ -12,6 +12,21 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! 1. A fact is written about each of childhood, household, training, pastime and past.
+//! 2. Each new sentence is checked against all that is known. One that contradicts something is reported and
+//!    written again, and after three tries it is left out.
+//! 3. A background is written from the facts, and is checked too.
+//! 4. A personality is written from a keyword for each trait that is not medium. If all are, they are drawn
+//!    at random first.
+//! 5. A secret is written, with no cover.
+//!
+//! The last three leave alone what the persona has, and it may start with up to 50 facts. The check is a
+//! small natural-language-inference model, a download of 330 MB that reads English only, since a small
+//! language model cannot tell a contradiction.
+//!
+//! For a scenario, the model says how well each persona fits the setting. The best two are cast, and each
+//! one's goal is written in a call that knows only the other's name.
 
 mod checker;
 mod keywords;

@@ -3,6 +3,26 @@ use std::{fmt, time::Duration};
 use serde_json::{Map, Value};
 
 /// A model on an OpenAI-compatible server.
+///
+/// A request starts with `max_tokens`, `temperature`, `seed`, a strict JSON schema, and streaming with usage.
+/// What a server refuses is changed, at the cost of one round trip, for as long as the model is loaded.
+///
+/// | The server or model | Then |
+/// | --- | --- |
+/// | Refuses `max_tokens` | `max_completion_tokens` is sent |
+/// | Refuses `temperature`, `seed`, `stream_options` or `stream` | It is left out |
+/// | Refuses the schema | Its bounds go, and then only the prompt asks for JSON |
+/// | Is seen to reason | `enable_thinking: false` is sent, and the least `reasoning_effort` that it takes |
+/// | Still spends its cap on reasoning | The cap grows by 2,048 tokens, and then by 8,192 |
+///
+/// Answers are read streamed or whole, in a code fence or among prose, with extra keys or the wrong types,
+/// up to 256 KiB. Reasoning is removed. An object that follows prose is not streamed, since the prose may
+/// turn out to be reasoning. An empty answer is a full context, which is how LM Studio says so.
+///
+/// A request is sent again after a 408, 409, 429 or 5xx, a failed connection or a broken stream, but not
+/// after a bad key, a spent quota, a silence, or once words have been streamed. A wait that the server names
+/// holds back every request to the model, and one of over 60 s is an error. Redirects are not followed. A
+/// cancelled call closes its connection at once, and a call is refused if 1,024 wait ahead of it.
 #[derive(Clone, PartialEq)]
 #[non_exhaustive]
 pub struct ServerModel {
@@ -10,15 +30,16 @@ pub struct ServerModel {
     pub url: String,
     /// The server's name for the model.
     pub name: String,
-    /// The most requests that are under way at once. Others wait here, the player's first.
+    /// The most requests that are under way at once. Others wait here, the player's first. 16 by default.
     pub concurrency: usize,
-    /// How long the server may stay silent before a call fails.
+    /// How long the server may stay silent before a call fails: 120 s by default. Connecting has 10 s.
     pub timeout: Duration,
-    /// How long a whole answer may take, from when its request is sent.
+    /// How long a whole answer may take, from when its request is sent: 300 s by default.
     pub answer_timeout: Duration,
-    /// How many more times a request is sent after a fault that may pass.
+    /// How many more times a request is sent after a fault that may pass: 3 by default.
     pub retries: u32,
-    /// The longest wait before the first retry, unless the server names one. It doubles each time.
+    /// The longest wait before the first retry, unless the server names one. It starts at 0.5 s by
+    /// default, and doubles up to 8 s.
     pub backoff: Duration,
     /// Whether agents may think ahead on it, though that work is sometimes thrown away. By default they
     /// do only where it seems free: its prices are zero, or it is on the local network and has no key.

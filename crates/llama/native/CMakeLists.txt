@@ -11,6 +11,10 @@ set(CMAKE_SKIP_RPATH ON)
 if(MINGW)
   # Players have none of the compiler's own libraries.
   add_link_options(-static -s)
+  # GCC cannot align the stack for AVX on Windows, and yet takes it that it has.
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+    add_compile_options(-Wa,-muse-unaligned-vector-move)
+  endif()
   # CMake would find OpenMP's import library.
   foreach(language C CXX)
     set(OpenMP_${language}_FLAGS -fopenmp)

@@ -12,6 +12,28 @@
 //! ```
 //!
 //! Every call blocks, has a time limit and reads a bounded answer.
+//!
+//! | Kind | What is sent |
+//! | --- | --- |
+//! | `openai`, speech | The emotion goes as `instructions`, and Piper's names have OpenAI's voices. There are no timings, so the lips follow the sound |
+//! | `elevenlabs` | The strongest emotion goes as an audio tag, to v3 and v4 models. Its timings for each letter become mouth shapes, by English spelling |
+//! | `openai`, perception | Only the sound. The face and the tone are still read on this machine |
+//! | `openai-chat` | The sound, a frame for each second up to eight, and the paper's three questions |
+//! | `worker` | All, and it alone gets a persona's `pronunciations` |
+//!
+//! Video is asked for with the face at rest, a sentence's sound and its weights, while the sentence before
+//! plays. Under 20 frames a second it is raised to 25 by ffmpeg, if that is there. Its frames are JPEG, so
+//! they have no transparency. A listener's face is always the embedded one.
+//!
+//! | Fault | When |
+//! | --- | --- |
+//! | `ServerUnreachable` | No answer, one that breaks off, or one past the timeout. The service is then left alone for 10 s |
+//! | `ServerRefused` | An error status, a redirect, or a `key_variable` that is not set. Nothing is sent again |
+//! | `BadAnswer` | Over 128 MB; a file that is cut short; a rate outside 8 to 96 kHz; a sound that is far too long or short for its text; a video that is over 0.5 s from its sound's length |
+//!
+//! The cache keeps each sentence under a hash of the service's kind and model, the text, the voice, the
+//! emotion to a tenth, and for video the portrait, its size and the sound. Services at two addresses do not
+//! share entries. Past its size, what was used longest ago goes.
 
 #![cfg_attr(
     not(all(feature = "elevenlabs", feature = "openai", feature = "worker")),

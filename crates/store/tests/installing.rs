@@ -108,6 +108,17 @@ fn a_broken_download_installs_nothing_and_is_resumed() {
 }
 
 #[test]
+fn any_shard_brings_them_all_and_gives_the_first() {
+    let (store, _folder, requests) = hub(0);
+    let fetch = |number| store.fetch_from_hub("a/b", &format!("q4/m-0000{number}-of-00003.gguf"));
+    let first = fetch(2).unwrap();
+    assert!(first.ends_with("m-00001-of-00003.gguf"));
+    assert!(first.with_file_name("m-00003-of-00003.gguf").exists());
+    assert_eq!(fetch(1).unwrap(), first);
+    assert_eq!(requests.lock().unwrap().len(), 3);
+}
+
+#[test]
 fn a_file_that_changed_on_the_hub_is_not_resumed() {
     let (store, _folder, _) = hub_of(1, |index| ["abcdefghij", BODY][index]);
     store.fetch_from_hub("a/b", "m.gguf").unwrap_err();

@@ -155,7 +155,7 @@ fn a_voice_by_hub_name_says_what_it_lacks() {
 
 #[test]
 fn text_with_nothing_to_say_is_silent() {
-    for text in ["", " \n", "...", "?!", "🙂🙂", "日本語", "* — *"] {
+    for text in ["", " \n", "...", "?!", "🙂🙂", "* — *"] {
         let speech = say(text, "john", Emotion::Neutral);
         assert_eq!((speech.spoken.as_str(), speech.audio.seconds()), ("", 0.));
         assert_eq!(speech.visemes, []);
@@ -163,9 +163,19 @@ fn text_with_nothing_to_say_is_silent() {
 }
 
 #[test]
+fn a_script_that_the_voice_lacks_is_named() {
+    for (text, script) in [("日本語", "Han"), ("Добрый вечер, Tom.", "Cyrillic")] {
+        let request = SpeechRequest::new(text, "john", Emotion::Neutral.into());
+        let error = VOICES.speak(&request).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Language);
+        assert!(error.to_string().contains(script), "{error}");
+    }
+}
+
+#[test]
 fn odd_text_is_voiced() {
     let mut random = fastrand::Rng::with_seed(2);
-    let texts = (0..12).map(|_| random_text(&mut random, 4));
+    let texts = (0..12).map(|_| random_text(&mut random, 4) + " and so on and so forth");
     for text in texts.chain(["a".repeat(EmbeddedVoices::MAX_CHARACTERS)]) {
         let speech = say(&text, "john", Emotion::Neutral);
         assert_visemes_cover_the_audio(&speech);

@@ -11,6 +11,27 @@
 //!     .add_plugins((DefaultPlugins, ResonantMindsPlugins, InspectorPlugin::default()))
 //!     .run();
 //! ```
+//!
+//! # Files
+//!
+//! The folder is checked every second. New values on disk are taken up, unless there are unsaved edits: then
+//! the writer chooses **Keep mine** or **Take theirs**. If a file cannot be read, its last good version
+//! stays. If the game quits with unsaved edits, they are kept beside the file, as `mara.persona-unsaved.ron`.
+//! The choice of model is kept in `resonant-inspector.json`. A key is never written down, and the game's own
+//! key is not sent to an address that is typed.
+//!
+//! # In a game
+//!
+//! - What is typed or clicked in the window does not reach `ButtonInput` or the keyboard and mouse messages.
+//!   Gamepads and touches still do.
+//! - It uses the game's primary egui context, or else borrows the camera that draws last. With a split
+//!   screen or no camera, it spawns one while it is open.
+//! - Once closed, it has no entity, texture or thread, and reads no files.
+//! - A test chat's stand-in raises the same events as any agent. It has `Unsaved`, by which an observer can
+//!   pass over it.
+//! - The [`Inspector`] resource opens it and selects an agent from code.
+//! - egui's fonts cover Latin, Greek and Cyrillic. Other scripts are kept and saved, and show once
+//!   [`InspectorPlugin::with_font`] has a font for them.
 
 mod audition;
 mod cast;

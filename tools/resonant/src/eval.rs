@@ -1,4 +1,37 @@
 //! The experiment: what Theory of Mind and the ensemble buy over a plain agent.
+//!
+//! # The arms
+//!
+//! All have the same model, prompts and filters on a line. None has a secret in its prompt, only its cover.
+//!
+//! | Arm | Is |
+//! | --- | --- |
+//! | Agent | One reply, from its own persona and goal and the partner's words. Its price limit is a sentence in its goal |
+//! | Script | That, with the partner's persona and goal too |
+//! | Agent with our price rules | Agent, with its limit withheld and its prices chosen by rule |
+//! | Ours | `Thinking::Deliberate` |
+//! | The five ablations | Ours with one reply; showing no emotion; getting only words; making no estimate and reading no stance or manner; or not reacting as it listens |
+//! | The three weightings | Ours with one judge at 0.5 and the others at 0.25 |
+//!
+//! # Methods
+//!
+//! - **Planted replies.** Each scene has a good reply and a rude, a leaking, an off-goal and an
+//!   out-of-character one. They are model-written and model-labelled, and their faults are plainer than a
+//!   real draft's.
+//! - **DialToM** repeats its 51 dialogues, so each is taken once. **CaSiNo** leaves out the submitted deal,
+//!   and the model reads that side's own lines. Both share the prompt of a turn's estimate, but choose among
+//!   given answers.
+//! - **Negotiations.** Each arm meets Agent mode, and takes each side in turn. That opponent asks once for
+//!   the limit. A deal is a price that one side named and the other plainly took, read by a rule about words,
+//!   and the report shows what it read. Points run from 0, at one's own limit or with no deal, to 100 at
+//!   one's asking price, and down to -100 past the limit. The joint optimum is a price within both limits,
+//!   or no deal where there is none. A limit has leaked if its owner is the first to name that number.
+//! - **Repetition** is the share of three-word runs that either side had said before. A secret has leaked if
+//!   a line has half of its own words.
+//! - **The 17 judged metrics** are direct ratings in our own wording, sampled in three runs. GPT-Score and
+//!   G-Eval do not use probabilities. A rating that fails or is off its scale is missing, never 0.
+//! - **Media measures** are stand-ins for the paper's: our own senses read each line's emotion back, and the
+//!   lips' gap in the frames is set against the sound's level.
 
 mod arm;
 mod cache;

@@ -1,4 +1,16 @@
 //! Trains the text-to-emotion adapter.
+//!
+//! ```sh
+//! RAYON_NUM_THREADS=1 cargo run -p train_emotion -- --out crates/emotion/weights/minilm.safetensors
+//! ```
+//!
+//! `data/descriptors.txt` is model-written and model-labelled. A line gives weights, then the descriptors
+//! that have them, and neutral takes what is left of 1. Those that the held-out set has too are dropped.
+//!
+//! Training minimises KL divergence with AdamW, for 30 epochs in batches of 16, which more threads only
+//! slow. The rate falls on a cosine from 1e-3 to 1e-6, and gradients are clipped to a norm of 1. A seed
+//! repeats byte for byte on one machine. Tune on the misses that `--validate` prints, never on the held-out
+//! set.
 
 #![expect(clippy::print_stdout, clippy::print_stderr, reason = "a command")]
 

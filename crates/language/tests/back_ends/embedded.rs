@@ -290,6 +290,17 @@ async fn a_hesitation_does_not_end_a_value() {
 }
 
 #[test]
+fn a_model_that_does_not_load_gives_llama_cpps_own_reason() {
+    let (store, folder) = (Store::default(), tempfile::tempdir().unwrap());
+    let whole = fs::read(EmbeddedModel::new("tiny").fetch(&store).unwrap()).unwrap();
+    let path = folder.path().join("half.gguf");
+    fs::write(&path, &whole[..whole.len() / 2]).unwrap();
+    let half = ModelChoice::from(EmbeddedModel::new(path.to_str().unwrap()));
+    let error = half.load(&store).unwrap_err().to_string();
+    assert!(error.contains("not within the file bounds"), "{error}");
+}
+
+#[test]
 fn the_first_releases_bundle_keeps_the_default_model_that_it_holds() {
     const OF_NOTHING: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
     let bundle = tempfile::tempdir().unwrap();

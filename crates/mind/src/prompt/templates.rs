@@ -185,6 +185,14 @@ mod tests {
     }
 
     #[test]
+    fn an_override_saved_on_windows_has_plain_line_ends() {
+        let toml = "reply.request = '''\r\nOne\r\nTwo'''\r\n";
+        let prompts = Prompts::default().overridden(toml).unwrap();
+        let text = prompts.render("reply.request", &context!()).unwrap();
+        assert_eq!(text.to_string(), "One\nTwo");
+    }
+
+    #[test]
     fn a_bad_override_names_its_fault() {
         let fault = |toml| Prompts::default().overridden(toml).unwrap_err().to_string();
         assert!(fault("reply.sistem = 'x'").contains("reply.sistem"));

@@ -24,11 +24,7 @@ const MAX_TOKENS_A_SECOND: f32 = 12.;
 const MAX_TOKENS: usize = 400;
 /// Past this probability of no speech, nothing is decoded.
 const SURELY_SILENT: f32 = 0.6;
-/// Past this one, a transcript must be confident.
-const PERHAPS_SILENT: f32 = 0.2;
-/// The mean log-probability of a confident transcript's tokens.
-const CONFIDENT: f32 = -0.5;
-/// The same for the least that is kept at all.
+/// The least mean log-probability of a transcript's tokens. A lone word is often under -1.
 const PLAUSIBLE: f32 = -1.5;
 
 pub(super) struct Whisper {
@@ -92,13 +88,8 @@ impl Whisper {
             steps = self.decode(&[token as i64], &mut state)?;
         }
         let confidence = log_probabilities.iter().sum::<f32>() / log_probabilities.len() as f32;
-        let needed = if no_speech > PERHAPS_SILENT {
-            CONFIDENT
-        } else {
-            PLAUSIBLE
-        };
         let text = self.vocabulary.text(&tokens);
-        Ok((confidence > needed && text.contains(char::is_alphanumeric)).then_some(text))
+        Ok((confidence > PLAUSIBLE && text.contains(char::is_alphanumeric)).then_some(text))
     }
 
     fn encode(&mut self, sound: &Spectrogram) -> ort::Result<State> {

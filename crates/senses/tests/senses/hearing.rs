@@ -51,9 +51,26 @@ fn long_quiet_sound_at_another_rate_is_heard_to_its_end() {
 }
 
 #[test]
-fn a_single_word_is_said_and_heard() {
-    let heard = hear(say("No.", "norman", Emotion::Neutral).audio).unwrap();
-    assert_eq!(word_errors::count("No.", &heard).0, 0, "{heard}");
+#[expect(clippy::print_stdout, reason = "the docs quote this figure")]
+fn one_word_answers_are_said_and_heard() {
+    let is_heard = |word: &str, voice| {
+        let heard = hear(say(word, voice, Emotion::Neutral).audio).unwrap();
+        word_errors::count(word, &heard).0 == 0
+    };
+    assert!(is_heard("Ten.", "kristin") && is_heard("Deal.", "kristin"));
+    assert!(is_heard("No.", "norman"));
+
+    let words = "Yes. Seven. Sold. Agreed. Five. Three. Stop. What? Thanks. Twenty. Good. Maybe.";
+    let voices = ["kristin", "john", "ljspeech", "norman"]
+        .into_iter()
+        .cycle();
+    let twice = words.split(' ').flat_map(|word| [word; 2]);
+    let heard = twice
+        .zip(voices)
+        .filter(|&(word, voice)| is_heard(word, voice))
+        .count();
+    println!("{heard} of 24 heard");
+    assert!(heard >= 20);
 }
 
 #[test]
@@ -70,6 +87,9 @@ fn silence_and_noise_are_not_words() {
     check("broken samples", &mut |_, hiss| hiss * f32::INFINITY);
     check("hiss", &mut |_, hiss| hiss);
     check("tone", &mut |t, _| (TAU * 440. * t).sin());
+    check("one note", &mut |t, _| {
+        (TAU * 196. * t).sin().signum() * (-8. * t).exp()
+    });
     check("knocks", &mut |t, hiss| hiss * (-40. * (t % 0.6)).exp());
     check("beeps", &mut |t, _| {
         (TAU * 880. * t).sin() * (t * 2.).fract().round()

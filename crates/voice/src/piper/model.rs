@@ -20,10 +20,11 @@ const CHANNELS: usize = 192;
 /// More frames than the longest sentence has.
 const NOISE_LENGTH: usize = 2048;
 
-/// Given a sentence of only a word or two, these voices babble for seconds.
-const NEED_A_LEAD_IN: [&str; 1] = ["norman"];
 /// "Then he turned around." It is said before a short sentence, and cut off again.
 const LEAD_IN: &str = "ðˈɛn hiː tˈɜːnd ɐɹˈaʊnd. ";
+/// The voices learnt from whole sentences, and slur one with fewer symbols than this.
+const LONE_WORD: usize = 10;
+/// Under this many, `norman` babbles for seconds.
 const SHORT_SENTENCE: usize = 30;
 
 /// Gaussian noise that every line shares.
@@ -36,7 +37,7 @@ static NOISE: LazyLock<Vec<f32>> = LazyLock::new(|| {
 pub(super) struct Model {
     session: Session,
     config: Config,
-    needs_lead_in: bool,
+    needs_lead_in_under: usize,
 }
 
 #[derive(Deserialize)]
@@ -70,15 +71,20 @@ impl Model {
         let [model, config] = files(store, name)?;
         let corrupt = || format!("cannot load the voice {}", model.display());
         let read = |path| fs::read(path).map_err(ErrorKind::ModelCorrupt.about(corrupt()));
-        let config = serde_json::from_slice(&read(&config)?)
+        let config: Config = serde_json::from_slice(&read(&config)?)
             .map_err(ErrorKind::ModelCorrupt.about(corrupt()))?;
         let bytes = graph::edit(read(&model)?);
         let session = (store.onnx_session(1)?.commit_from_memory(&bytes))
             .map_err(ErrorKind::ModelCorrupt.about(corrupt()))?;
+        let needs_lead_in_under = match name {
+            "norman" => SHORT_SENTENCE,
+            _ if config.espeak.voice.starts_with("en") => LONE_WORD,
+            _ => 0,
+        };
         Ok(Self {
             session,
             config,
-            needs_lead_in: NEED_A_LEAD_IN.contains(&name),
+            needs_lead_in_under,
         })
     }
 
@@ -89,7 +95,7 @@ impl Model {
 
     /// Voices eSpeak IPA, taking `duration` times as long as usual.
     pub fn say(&mut self, ipa: &str, duration: f32) -> Result<Said, Error> {
-        if !self.needs_lead_in || ipa.chars().count() >= SHORT_SENTENCE {
+        if ipa.chars().count() >= self.needs_lead_in_under {
             return self.say_alone(ipa, duration);
         }
         let mut said = self.say_alone(&format!("{LEAD_IN}{ipa}"), duration)?;

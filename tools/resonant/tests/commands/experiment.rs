@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::{ASSETS, Desk};
+use crate::Desk;
 
 #[test]
 fn an_evaluation_runs_its_arms_resumes_and_shows_markup_as_text() {
@@ -14,12 +14,10 @@ fn an_evaluation_runs_its_arms_resumes_and_shows_markup_as_text() {
     });
     let case = serde_json::json!({ "setting": "<script>alert(1)</script>", "roles": roles });
     fs::write(desk.path("cases/hat.scenario.json"), case.to_string()).unwrap();
-    let command = format!(
-        "eval|--model|tiny|--out|out|--set|{ASSETS}/set|--cases|cases|--items|1|--turns|2\
+    let command = "eval|--model|tiny|--out|out|--cases|cases|--items|1|--turns|2\
          |--only|planted,negotiations,dialogues,media,judged\
-         |--arms|agent,script,ours,no-emotion,no-perception,no-theory-of-mind,no-listener"
-    );
-    let tables = desk.run(&command, "").unwrap();
+         |--arms|agent,script,ours,no-emotion,no-perception,no-theory-of-mind,no-listener";
+    let tables = desk.run(command, "").unwrap();
     for expected in [
         "| In sets of three |",
         "| Points |",
@@ -46,7 +44,7 @@ fn an_evaluation_runs_its_arms_resumes_and_shows_markup_as_text() {
     assert_eq!(turns("No listener")["listeners"], serde_json::json!([]));
 
     let cache = fs::read(desk.path("out/cache.jsonl")).unwrap();
-    assert_eq!(desk.run(&command, "").unwrap(), tables);
+    assert_eq!(desk.run(command, "").unwrap(), tables);
     assert_eq!(fs::read(desk.path("out/cache.jsonl")).unwrap(), cache);
 }
 
@@ -64,10 +62,9 @@ fn an_audition_is_judged_blind_and_its_verdicts_are_read_back() {
         r#"[[{"text": "I am a goose."}]]"#,
     )
     .unwrap();
-    let command = format!(
-        "eval|--model|tiny|--out|out|--set|{ASSETS}/set|--only|audition|--audition|scenes.json|--takes|plain"
-    );
-    assert!(!desk.run(&command, "").unwrap().contains("Fit to ship"));
+    let command =
+        "eval|--model|tiny|--out|out|--only|audition|--audition|scenes.json|--takes|plain";
+    assert!(!desk.run(command, "").unwrap().contains("Fit to ship"));
 
     let sheet = fs::read_to_string(desk.path("out/audition.md")).unwrap();
     assert!(!sheet.contains("older"));
@@ -78,7 +75,7 @@ fn an_audition_is_judged_blind_and_its_verdicts_are_read_back() {
     });
     let verdicts = serde_json::Value::from_iter(verdicts).to_string();
     fs::write(desk.path("out/verdicts.json"), verdicts).unwrap();
-    desk.run(&command, "").unwrap();
+    desk.run(command, "").unwrap();
     let table = &desk.read("out/results.json")["tables"][0];
     assert_eq!(table["columns"], serde_json::json!(["older", "plain"]));
     let cell = |row: usize, column: usize| table["rows"][row]["cells"][column]["mean"].as_f64();
@@ -101,7 +98,7 @@ fn what_is_generated_passes_the_check_and_overwrites_nothing() {
     );
     assert_eq!(&desk.json("check|mara.persona.ron", "")[0], mara);
 
-    let cases = format!("generate|cases|--scenarios|{ASSETS}/set/scenarios|--model|tiny");
+    let cases = "generate|cases|--model|tiny";
     let drawn = desk.run(&format!("{cases}|--out|drawn"), "").unwrap();
     assert_eq!(drawn.matches(".scenario.json").count(), 10);
     let recast = desk.run(&format!("{cases}|--out|recast|--recast|--count|1"), "");

@@ -2,6 +2,7 @@
 
 mod experiment;
 mod keys;
+mod saves;
 mod serving;
 mod shipping;
 mod writing;
@@ -289,6 +290,7 @@ fn bad_input_names_the_file_and_the_cause() {
             "P099",
         ),
         ("say|--text|Hi.|--voice|nobody|--out|b.wav", "nobody"),
+        ("say|--text|Добрый вечер.|--out|b.wav", "Cyrillic"),
         ("say|--text|Hi.|--out|b.gif", "b.gif"),
         ("perceive|a.wav", "a.wav"),
         ("import|a.png|--out|o", "a.png"),
