@@ -9,8 +9,8 @@ set(GGML_NATIVE OFF CACHE BOOL "" FORCE)
 set(GGML_CCACHE OFF CACHE BOOL "" FORCE)
 set(CMAKE_SKIP_RPATH ON)
 if(MINGW)
-  # Players have none of the compiler's own libraries.
-  add_link_options(-static -s)
+  # Players have none of the compiler's own libraries, so each module has a copy that it keeps to itself.
+  add_link_options(-static -s LINKER:--exclude-libs,libgcc_eh.a:libpthread.a:libwinpthread.a:libgomp.a)
   # GCC cannot align the stack for AVX on Windows, and yet takes it that it has.
   if(CMAKE_C_COMPILER_ID STREQUAL GNU)
     add_compile_options(-Wa,-muse-unaligned-vector-move)
