@@ -9,7 +9,8 @@ mod scenario;
 mod traits;
 mod ware;
 
-pub(crate) use self::persona::first_version;
+#[doc(hidden)]
+pub use self::persona::{first_version, read_version};
 pub use self::{
     emotion::{Emotion, EmotionWeights},
     feelings::Relationship,

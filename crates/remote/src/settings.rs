@@ -16,7 +16,8 @@ const VERSION: u32 = 1;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Services {
-    version: Option<u32>,
+    #[serde(deserialize_with = "resonant_mind::read_version")]
+    version: u32,
     /// Voices the lines.
     pub speech: Option<Service>,
     /// Voices a listener's small sounds. Without it, `speech` does.
@@ -48,7 +49,11 @@ impl FromStr for Services {
     fn from_str(text: &str) -> Result<Self, Error> {
         #[derive(Deserialize)]
         struct Header {
-            version: Option<u32>,
+            #[serde(
+                default = "resonant_mind::first_version",
+                deserialize_with = "resonant_mind::read_version"
+            )]
+            version: u32,
         }
         // The parser's own display quotes the line, where a key may have been typed.
         let explain = |cause: toml::de::Error| {
@@ -60,8 +65,8 @@ impl FromStr for Services {
             )
         };
         match toml::from_str::<Header>(text).map_err(explain)?.version {
-            None | Some(VERSION) => toml::from_str(text).map_err(explain),
-            Some(version) => {
+            VERSION => toml::from_str(text).map_err(explain),
+            version => {
                 let message = format!("version {version} is unknown to this release");
                 Err(Error::new(ErrorKind::BadFile, message))
             }

@@ -22,10 +22,15 @@ pub(super) fn parse<T: DeserializeOwned>(
 ) -> Result<T, String> {
     let placed = |SpannedError { code, span }| match code {
         ron::Error::ExceededRecursionLimit => too_deep(span.start.line),
-        _ => format!(
-            "{code} at line {} column {}",
-            span.start.line, span.start.col
-        ),
+        _ => {
+            let (line, column) = (span.start.line, span.start.col);
+            let row = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+            let hint = match row.contains('\u{a0}') {
+                true => "; that line has no-break spaces, which RON allows only inside quotes",
+                false => "",
+            };
+            format!("{code} at line {line} column {column}{hint}")
+        }
     };
     let mut ron = ron::Deserializer::from_str_with_options(text, &options()).map_err(placed)?;
     serde_ignored::deserialize(&mut ron, on_unknown)

@@ -30,6 +30,7 @@ const VERSION: u32 = 1;
 #[non_exhaustive]
 pub struct Corrections {
     /// The version of this format, which is 1.
+    #[serde(deserialize_with = "resonant_mind::read_version")]
     pub version: u32,
     /// Places in the upright picture, in pixels from its top left corner.
     pub points: BTreeMap<FacePoint, [f32; 2]>,

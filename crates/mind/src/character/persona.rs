@@ -13,7 +13,7 @@ use super::{
 #[non_exhaustive]
 pub struct Persona {
     /// The version of the file format.
-    #[serde(default = "first_version", deserialize_with = "version")]
+    #[serde(default = "first_version", deserialize_with = "read_version")]
     pub version: u32,
     /// What others call them.
     pub name: String,
@@ -160,11 +160,13 @@ impl Secret {
     }
 }
 
-pub(crate) fn first_version() -> u32 {
+/// The version of a file that names none.
+pub fn first_version() -> u32 {
     1
 }
 
-pub(crate) fn version<'de, D: Deserializer<'de>>(field: D) -> Result<u32, D::Error> {
+/// Reads a file's `version`, however the number is spelt.
+pub fn read_version<'de, D: Deserializer<'de>>(field: D) -> Result<u32, D::Error> {
     Ok((Number::WHOLE.read(field)?).map_or(first_version(), |number| number as u32))
 }
 

@@ -3,7 +3,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
     lenient::{Number, nullable},
-    persona::{first_version, version},
+    persona::{first_version, read_version},
 };
 
 /// A scene and the characters in it, each with a private goal.
@@ -11,7 +11,7 @@ use super::{
 #[non_exhaustive]
 pub struct Scenario {
     /// The version of the file format.
-    #[serde(default = "first_version", deserialize_with = "version")]
+    #[serde(default = "first_version", deserialize_with = "read_version")]
     pub version: u32,
     /// Its name, for people.
     #[serde(default, deserialize_with = "nullable")]

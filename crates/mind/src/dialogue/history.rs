@@ -1,6 +1,6 @@
-use std::{collections::BTreeSet, mem};
+use std::{collections::BTreeSet, mem, ops::Deref, sync::Arc};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Identity, Line, MemberId, Observation, Proposal, Scores};
 
@@ -102,8 +102,39 @@ pub struct History {
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 struct Thread {
     company: BTreeSet<MemberId>,
-    lines: Vec<Recollection>,
+    lines: Lines,
     summary: Summary,
+}
+
+/// Copied only when it is changed, since a game's frame hands a history to every job.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+#[serde(from = "Vec<Recollection>")]
+struct Lines(Arc<Vec<Recollection>>);
+
+impl Lines {
+    fn edit(&mut self) -> &mut Vec<Recollection> {
+        Arc::make_mut(&mut self.0)
+    }
+}
+
+impl Deref for Lines {
+    type Target = [Recollection];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl From<Vec<Recollection>> for Lines {
+    fn from(lines: Vec<Recollection>) -> Self {
+        Self(lines.into())
+    }
+}
+
+impl Serialize for Lines {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
 }
 
 impl History {
@@ -132,7 +163,7 @@ impl History {
         let summarised = self.now.lines.iter().take(self.now.summary.lines);
         self.others
             .iter()
-            .flat_map(|it| &it.lines)
+            .flat_map(|it| it.lines.iter())
             .chain(summarised)
     }
 
@@ -143,7 +174,7 @@ impl History {
 
     /// Records someone else's line.
     pub fn hear(&mut self, speaker: Identity, observation: Observation) {
-        self.now.lines.push(Recollection::Heard {
+        self.now.lines.edit().push(Recollection::Heard {
             speaker,
             observation,
             estimate: None,
@@ -153,7 +184,10 @@ impl History {
 
     /// Records the member's own line.
     pub fn say(&mut self, line: Line, scores: Option<Scores>) {
-        self.now.lines.push(Recollection::Said { line, scores });
+        self.now
+            .lines
+            .edit()
+            .push(Recollection::Said { line, scores });
     }
 
     /// Records the member's own line, with the estimate and the scores that led to it.
@@ -180,7 +214,7 @@ impl History {
             .len()
             .saturating_sub(Self::MAX_LINES)
             .min(summary.lines);
-        lines.drain(..forgotten);
+        lines.edit().drain(..forgotten);
         summary.lines -= forgotten;
         self.now.summary = summary;
     }
@@ -199,7 +233,7 @@ impl History {
 
     pub(crate) fn answer_with(&mut self, proposal: &Proposal) {
         self.infer(proposal.estimate.clone(), proposal.estimate_is_earlier);
-        if let Some(Recollection::Heard { observation, .. }) = self.now.lines.last_mut() {
+        if let Some(Recollection::Heard { observation, .. }) = self.now.lines.edit().last_mut() {
             observation.reading = proposal.reading.clone().or(observation.reading.take());
         }
     }
@@ -210,7 +244,7 @@ impl History {
             estimate,
             estimate_is_earlier,
             ..
-        }) = self.now.lines.last_mut()
+        }) = self.now.lines.edit().last_mut()
         {
             (*estimate, *estimate_is_earlier) = (new, is_earlier);
         }

@@ -8,7 +8,7 @@ use minijinja::{Environment, Value, syntax::SyntaxConfig, value::Serde};
 use serde::{Deserialize, Serialize};
 
 use super::names;
-use crate::{Error, ErrorKind, Language, Segment, Text, character::first_version};
+use crate::{Error, ErrorKind, Language, Segment, Text, first_version, read_version};
 
 /// Put around each value that a template prints, and taken out again when it is cut into segments.
 const FENCE: &str = "\u{E000}";
@@ -29,7 +29,7 @@ pub struct Prompts {
 
 #[derive(Deserialize)]
 struct File {
-    #[serde(default = "first_version")]
+    #[serde(default = "first_version", deserialize_with = "read_version")]
     version: u32,
     #[serde(flatten)]
     sections: BTreeMap<String, BTreeMap<String, String>>,
