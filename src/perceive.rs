@@ -60,6 +60,7 @@ pub(crate) struct PlayerCues {
 
 /// A line that a listener has yet to take in. The conversation waits for it.
 #[derive(Component, Debug)]
+#[component(storage = "SparseSet")]
 pub(crate) struct Hearing {
     speaker: Entity,
     identity: Identity,
@@ -97,6 +98,7 @@ pub(crate) struct Overheard(pub BTreeMap<Entity, Hearing>);
 
 /// The agent has made no estimate from the last line that it heard.
 #[derive(Component, Debug)]
+#[component(storage = "SparseSet")]
 pub(crate) struct Unestimated;
 
 #[derive(SystemParam)]

@@ -28,6 +28,7 @@ const STRENGTH: f32 = 0.75;
 pub struct Reactive;
 
 #[derive(Component, Debug)]
+#[component(storage = "SparseSet")]
 pub(crate) struct Reacting {
     job: Job<Reaction>,
     turn: Entity,

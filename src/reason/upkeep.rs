@@ -22,9 +22,11 @@ use crate::{
 
 /// The agent's prompts may have changed since the model last read them.
 #[derive(Component, Debug, Default)]
+#[component(storage = "SparseSet")]
 pub(super) struct Stale;
 
 #[derive(Component, Debug)]
+#[component(storage = "SparseSet")]
 pub(crate) struct Upkeep {
     job: Job<Progress>,
     changes_the_view: bool,

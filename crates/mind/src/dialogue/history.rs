@@ -158,13 +158,13 @@ impl History {
         is_other
     }
 
-    /// The lines of every thread that are in no prompt.
-    pub(crate) fn earlier(&self) -> impl Iterator<Item = &Recollection> {
-        let summarised = self.now.lines.iter().take(self.now.summary.lines);
-        self.others
-            .iter()
-            .flat_map(|it| it.lines.iter())
-            .chain(summarised)
+    pub(crate) fn other_threads(&self) -> impl Iterator<Item = &Recollection> {
+        self.others.iter().flat_map(|it| it.lines.iter())
+    }
+
+    /// Whether any thread has a line that is in no prompt.
+    pub(crate) fn has_old_lines(&self) -> bool {
+        self.now.summary.lines > 0 || self.other_threads().next().is_some()
     }
 
     /// The present thread, oldest first.
@@ -214,7 +214,9 @@ impl History {
             .len()
             .saturating_sub(Self::MAX_LINES)
             .min(summary.lines);
-        lines.edit().drain(..forgotten);
+        if forgotten > 0 {
+            lines.edit().drain(..forgotten);
+        }
         summary.lines -= forgotten;
         self.now.summary = summary;
     }
@@ -233,7 +235,7 @@ impl History {
 
     pub(crate) fn answer_with(&mut self, proposal: &Proposal) {
         self.infer(proposal.estimate.clone(), proposal.estimate_is_earlier);
-        if let Some(Recollection::Heard { observation, .. }) = self.now.lines.edit().last_mut() {
+        if let Some(Recollection::Heard { observation, .. }) = self.unanswered_mut() {
             observation.reading = proposal.reading.clone().or(observation.reading.take());
         }
     }
@@ -244,10 +246,15 @@ impl History {
             estimate,
             estimate_is_earlier,
             ..
-        }) = self.now.lines.edit().last_mut()
+        }) = self.unanswered_mut()
         {
             (*estimate, *estimate_is_earlier) = (new, is_earlier);
         }
+    }
+
+    fn unanswered_mut(&mut self) -> Option<&mut Recollection> {
+        self.unanswered()?;
+        self.now.lines.edit().last_mut()
     }
 
     /// The latest line, if it is someone else's.

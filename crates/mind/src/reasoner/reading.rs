@@ -83,7 +83,7 @@ impl Reasoner {
             return Ok(Some(given));
         }
         let may_ask_of_the_past = heard.speech.contains(['?', '？'])
-            && view.history.earlier().next().is_some()
+            && view.history.has_old_lines()
             && !view.recalled.answers.is_empty();
         if !(self.reads(view) || may_ask_of_the_past) {
             return Ok(None);

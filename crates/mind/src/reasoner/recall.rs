@@ -1,11 +1,10 @@
 //! Finding what an agent knows that bears on the line it has just heard.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    mem,
-    sync::{Arc, Mutex, PoisonError},
-};
+mod gist;
 
+use std::sync::Arc;
+
+use self::gist::{Gist, Gists};
 use crate::{Embedder, Error, Recollection, View, text};
 
 /// How many pieces of knowledge, and how many old sentences, go into one prompt.
@@ -21,10 +20,6 @@ const SAID_OFTEN: usize = 3;
 const MIGHT_ANSWER: f32 = 0.1;
 const TOUCHES_AN_ACTION: f32 = 0.25;
 const TOUCHES_A_SECRET: f32 = 0.38;
-/// What sharing all of a line's topics adds to its likeness in meaning. Names need it.
-const SHARED_WORDS: f32 = 0.35;
-/// The gists that are kept, at 2 KB each, before those that are no longer used are dropped.
-const MOST_GISTS: usize = 10_000;
 
 /// What came to mind for one turn.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,169 +44,173 @@ pub(crate) struct Recalled {
 /// Retrieves by meaning and by shared words, or without an [`Embedder`] by words alone. It keeps
 /// what it has made of each text, and clones share them. Its methods block.
 #[derive(Clone, Debug, Default)]
-pub struct Recall {
-    embedder: Option<Arc<dyn Embedder>>,
-    gists: Arc<Mutex<Gists>>,
+pub struct Recall(Arc<Gists>);
+
+/// A sentence of someone else's. The agent's own would only feed its inventions back to it.
+struct Statement<'a> {
+    speaker: &'a str,
+    gist: Arc<Gist>,
+    /// Whether no prompt holds it now.
+    is_old: bool,
+    is_of_present_thread: bool,
 }
 
-/// A text as it is compared with others. Every turn compares the whole of an agent's memory.
-#[derive(Debug)]
-struct Gist {
-    topics: BTreeSet<String>,
-    embedding: Option<Vec<f32>>,
+impl Statement<'_> {
+    fn quoted(&self) -> (String, String) {
+        (self.speaker.into(), self.gist.text.clone())
+    }
+
+    fn noted(&self) -> String {
+        format!("{} said: {}", self.speaker, self.gist.text)
+    }
 }
 
-#[derive(Debug, Default)]
-struct Gists {
-    newer: HashMap<String, Arc<Gist>>,
-    older: HashMap<String, Arc<Gist>>,
+impl PartialEq for Statement<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.speaker, &self.gist.text) == (other.speaker, &other.gist.text)
+    }
 }
 
 impl Recall {
     /// One that also retrieves by meaning.
     pub fn new(embedder: Arc<dyn Embedder>) -> Self {
-        Self {
-            embedder: Some(embedder),
-            ..Self::default()
-        }
+        Self(Gists::new(embedder).into())
     }
 
     /// Embeds all that the agent could recall, so that [`Recall::bring_to_mind`] is quick.
     pub fn prepare(&self, view: &View) -> Result<(), Error> {
-        let heard = all_sentences(view).into_iter().map(|it| it.1);
-        let mut texts = (heard.chain(loose_knowledge(view))).chain(secrets(view).map(|it| it.1));
-        texts.try_for_each(|text| self.gist(text).map(drop))
+        self.statements(view)?;
+        let mut texts = loose_knowledge(view).chain(secrets(view).map(|it| it.1));
+        texts.try_for_each(|text| self.0.of(text).map(drop))
     }
 
     /// Adds to `view` the knowledge, the old lines and the secret that its latest line touches.
     pub fn bring_to_mind(&self, view: &mut View) -> Result<(), Error> {
-        let heard = view.history.unanswered().map(|(_, it)| it.speech.as_str());
+        let (asker, heard) = (view.history.unanswered())
+            .map(|(who, it)| (who.name.as_str(), it.speech.as_str()))
+            .unzip();
         let cue = heard.unwrap_or(&view.setting);
-        let knowledge = view.retrievable().map(|text| (text.to_owned(), text));
-        let secrets = secrets(view).filter(|_| heard.is_some());
-        let old = old_sentences(view);
-        let said = all_sentences(view).into_iter();
-        let note = |name: &str, text: &str| format!("{name} said: {text}");
-        let said = said.map(|(name, it)| (note(name, it), it));
+        let statements = self.statements(view)?;
+        let ranked = self.rank(cue, statements.iter().map(|it| Ok((it, it.gist.clone()))))?;
+
         let loose = loose_knowledge(view).map(|it| (it.to_owned(), it));
         let mut nearby = self.nearest(cue, loose, WORTH_A_LOOK, MOST)?;
-        nearby.extend(self.nearest(cue, said, RELEVANT, 1)?);
-        let mut answers = self.answers(cue, view)?;
-        let old_answers = (answers.iter()).filter(|(name, it)| old.contains(&(name, it)));
-        let old_answers = Vec::from_iter(old_answers.map(|(name, it)| note(name, it)));
-        for answer in old_answers.iter().take(MOST_OLD_ANSWERS) {
+        let said = best(&ranked, |_| true, RELEVANT, 1);
+        nearby.extend(said.iter().map(|it| it.noted()));
+
+        let is_own = |it: &&Statement| it.is_of_present_thread && Some(it.speaker) == asker;
+        let mut answers = best(&ranked, is_own, MIGHT_ANSWER, MOST_ABOUT_THE_ASKER);
+        // What was said once is a fact, and what is said again and again is a habit of speech.
+        answers.sort_by_cached_key(|answer| {
+            let is_alike = |it: &&Statement| !it.gist.topics.is_disjoint(&answer.gist.topics);
+            let mut alike = statements.iter().filter(is_own).filter(is_alike);
+            alike.nth(SAID_OFTEN).is_some()
+        });
+        let is_old = |answer: &&&Statement| {
+            answer.is_old || statements.iter().any(|it| it.is_old && it == **answer)
+        };
+        let old_answers = answers.iter().filter(is_old).take(MOST_OLD_ANSWERS);
+        let old_answers = Vec::from_iter(old_answers.map(|it| it.noted()));
+        for answer in &old_answers {
             if !nearby.contains(answer) {
                 nearby.push(answer.clone());
             }
         }
-        answers.truncate(MOST);
+
+        let secrets = secrets(view).filter(|_| heard.is_some());
         let secret = self.nearest(cue, secrets, TOUCHES_A_SECRET, 1)?.pop();
         nearby.extend(secret.and_then(|index| view.persona.secrets[index].cover.clone()));
-        let mut latest_first = view.history.recollections().iter().rev().take(2);
-        let action = latest_first.try_fold(None, |found: Option<String>, line| {
-            let actions = view
-                .actions
-                .iter()
-                .map(|it| (it.name.clone(), &*it.description));
-            Ok::<_, Error>(
-                found.or(self
-                    .nearest(line.words(), actions, TOUCHES_AN_ACTION, 1)?
-                    .pop()),
-            )
-        })?;
+        let knowledge = view.retrievable().map(|text| (text.to_owned(), text));
+        let lines = best(&ranked, |it| it.is_old, RELEVANT, MOST);
         view.recalled = Recalled {
-            action,
+            action: self.action(view)?,
             nearby,
             knowledge: self.nearest(cue, knowledge, RELEVANT, MOST)?,
-            lines: self.nearest(cue, old.into_iter().map(quoted), RELEVANT, MOST)?,
+            lines: lines.iter().map(|it| it.quoted()).collect(),
             lines_answer: false,
-            answers,
+            answers: answers.iter().take(MOST).map(|it| it.quoted()).collect(),
             has_old_answers: !old_answers.is_empty(),
             secret,
         };
         Ok(())
     }
 
-    /// What the partner has said, however lately, that may answer `question`.
-    fn answers(&self, question: &str, view: &View) -> Result<Vec<(String, String)>, Error> {
-        let asker = view.history.unanswered().map(|(who, _)| who.name.as_str());
-        let mut own = sentences_heard(view.answered().iter());
-        own.retain(|&(name, _)| Some(name) == asker);
-        let habits = own.iter().map(|(_, text)| self.gist(text));
-        let habits = habits.collect::<Result<Vec<_>, _>>()?;
-        let own = own.into_iter().map(quoted);
-        let mut lines = self.nearest(question, own, MIGHT_ANSWER, MOST_ABOUT_THE_ASKER)?;
-        // What was said once is a fact, and what is said again and again is a habit of speech.
-        lines.sort_by_cached_key(|(_, line)| {
-            let topics = text::topics(line);
-            let mut alike = habits.iter().filter(|it| !it.topics.is_disjoint(&topics));
-            alike.nth(SAID_OFTEN).is_some()
-        });
-        Ok(lines)
+    fn action(&self, view: &View) -> Result<Option<String>, Error> {
+        for line in view.history.recollections().iter().rev().take(2) {
+            let actions = (view.actions.iter()).map(|it| (it.name.clone(), &*it.description));
+            let found = self.nearest(line.words(), actions, TOUCHES_AN_ACTION, 1)?;
+            if let Some(name) = found.into_iter().next() {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
     }
 
-    fn nearest<'t, T: PartialEq>(
+    /// Those of every thread, up to the line that is to be answered.
+    fn statements<'a>(&self, view: &'a View) -> Result<Vec<Statement<'a>>, Error> {
+        let summarised = view.history.summary().lines;
+        let elsewhere = view.history.other_threads().map(|it| (it, true, false));
+        let here = (view.answered().iter().enumerate()).map(|(at, it)| (it, at < summarised, true));
+        let mut statements = Vec::new();
+        for (line, is_old, is_of_present_thread) in elsewhere.chain(here) {
+            if let Recollection::Heard { speaker, .. } = line {
+                let gists = self.0.of_statements(line.words())?;
+                statements.extend(gists.iter().map(|gist| Statement {
+                    speaker: &speaker.name,
+                    gist: gist.clone(),
+                    is_old,
+                    is_of_present_thread,
+                }));
+            }
+        }
+        Ok(statements)
+    }
+
+    fn nearest<'t, T: Clone + PartialEq>(
         &self,
         cue: &str,
         items: impl Iterator<Item = (T, &'t str)>,
         least: f32,
         most: usize,
     ) -> Result<Vec<T>, Error> {
-        let mut items = items.peekable();
-        if items.peek().is_none() {
+        let ranked = self.rank(cue, items.map(|(item, text)| Ok((item, self.0.of(text)?))))?;
+        Ok(best(&ranked, |_| true, least, most))
+    }
+
+    /// The nearest is first, and of equals the latest.
+    fn rank<T>(
+        &self,
+        cue: &str,
+        items: impl Iterator<Item = Result<(T, Arc<Gist>), Error>>,
+    ) -> Result<Vec<(f32, T)>, Error> {
+        let items = items.collect::<Result<Vec<_>, _>>()?;
+        if items.is_empty() {
             return Ok(Vec::new());
         }
-        let (cue, mut scored) = (self.gist(cue)?, Vec::new());
-        for (item, text) in items {
-            let gist = self.gist(text)?;
-            let shared = gist.topics.intersection(&cue.topics).count() as f32;
-            let score = match cue.embedding.as_ref().zip(gist.embedding.as_ref()) {
-                Some((a, b)) => {
-                    let likeness: f32 = a.iter().zip(b).map(|(a, b)| a * b).sum();
-                    likeness + SHARED_WORDS * shared / cue.topics.len().max(1) as f32
-                }
-                None => shared,
-            };
-            scored.extend((score >= least).then_some((score, item)));
-        }
-        // Of equals, the latest is first.
-        scored.sort_by(|a, b| a.0.total_cmp(&b.0));
-        scored.dedup_by(|a, b| a.1 == b.1);
-        Ok(scored.into_iter().rev().take(most).map(|it| it.1).collect())
-    }
-
-    fn gist(&self, text: &str) -> Result<Arc<Gist>, Error> {
-        let known = || self.gists.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(gist) = known().newer.get(text) {
-            return Ok(gist.clone());
-        }
-        let older = known().older.remove(text);
-        let gist = match older {
-            Some(gist) => gist,
-            None => Arc::new(Gist {
-                topics: text::topics(text),
-                embedding: (self.embedder.as_ref().map(|it| it.embed(text))).transpose()?,
-            }),
-        };
-        let mut known = known();
-        if known.newer.len() >= MOST_GISTS {
-            known.older = mem::take(&mut known.newer);
-        }
-        known.newer.insert(text.into(), gist.clone());
-        Ok(gist)
+        let cue = self.0.of(cue)?;
+        let scored = (items.into_iter().rev()).map(|(item, gist)| (gist.likeness_to(&cue), item));
+        let mut ranked = Vec::from_iter(scored);
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(ranked)
     }
 }
 
-/// What others have said that no prompt holds now. A question is no fact, and the agent's own lines
-/// would only feed its inventions back to it.
-fn old_sentences(view: &View) -> Vec<(&str, &str)> {
-    sentences_heard(view.history.earlier())
-}
-
-/// Those and the later ones, up to the line that is to be answered.
-fn all_sentences(view: &View) -> Vec<(&str, &str)> {
-    let later = view.answered().iter().skip(view.history.summary().lines);
-    sentences_heard(view.history.earlier().chain(later))
+fn best<T: Clone + PartialEq>(
+    ranked: &[(f32, T)],
+    is_wanted: impl Fn(&T) -> bool,
+    least: f32,
+    most: usize,
+) -> Vec<T> {
+    let mut best = Vec::new();
+    for (_, item) in ranked.iter().filter(|it| it.0 >= least && is_wanted(&it.1)) {
+        if best.len() == most {
+            break;
+        }
+        if !best.contains(item) {
+            best.push(item.clone());
+        }
+    }
+    best
 }
 
 /// All that it has been told, but for its standing knowledge.
@@ -221,22 +220,6 @@ fn loose_knowledge(view: &View) -> impl Iterator<Item = &str> {
     (prose.into_iter().flatten())
         .chain(facts.map(String::as_str))
         .chain(view.retrievable())
-}
-
-fn sentences_heard<'a>(lines: impl Iterator<Item = &'a Recollection>) -> Vec<(&'a str, &'a str)> {
-    let heard = lines.filter_map(|line| match line {
-        Recollection::Heard { speaker, .. } => Some((speaker.name.as_str(), line.words())),
-        Recollection::Said { .. } => None,
-    });
-    let sentences =
-        heard.flat_map(|(name, it)| text::sentences(it).into_iter().map(move |it| (name, it)));
-    sentences
-        .filter(|(_, it)| !it.ends_with(['?', '？']))
-        .collect()
-}
-
-fn quoted<'a>((name, text): (&str, &'a str)) -> ((String, String), &'a str) {
-    ((name.into(), text.into()), text)
 }
 
 fn secrets(view: &View) -> impl Iterator<Item = (usize, &str)> {
