@@ -24,10 +24,13 @@ pub(super) fn check() -> Result<&'static [&'static str], Error> {
     const NEED: &str = "saving a video needs the ffmpeg program";
     let list = windowless("ffmpeg").arg("-encoders").output();
     let list = list.map_err(ErrorKind::Io.about(NEED))?.stdout;
-    let list = String::from_utf8_lossy(&list);
-    let has = |encoder: &&[&str]| list.split_whitespace().any(|word| word == encoder[0]);
-    (ENCODERS.into_iter().find(has))
+    best_encoder(&String::from_utf8_lossy(&list))
         .ok_or_else(|| ErrorKind::Io.about(NEED)("this one has no encoder for MP4"))
+}
+
+fn best_encoder(list: &str) -> Option<&'static [&'static str]> {
+    let has = |encoder: &&[&str]| list.split_whitespace().any(|word| word == encoder[0]);
+    ENCODERS.into_iter().find(has)
 }
 
 /// Writes an MP4 from RGBA frames. `path` changes only once the video is whole.
@@ -93,4 +96,16 @@ pub(super) fn encode(
         fs::rename(scratch.path().join("video.mp4"), path)
     };
     run().map_err(ErrorKind::Io.about(format_args!("cannot write {}", path.display())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_ffmpeg_without_x264_gets_none_of_its_settings() {
+        let list = " V....D libx264rgb  H.264 RGB\n V.S... mpeg4  MPEG-4 part 2";
+        assert_eq!(best_encoder(list).unwrap(), ["mpeg4", "-q:v", "3"]);
+        assert_eq!(best_encoder(" A....D aac  AAC"), None);
+    }
 }

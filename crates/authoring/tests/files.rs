@@ -56,6 +56,12 @@ fn errors_name_the_file_the_place_and_the_cause() {
             "missing field `name` at line 2",
         ),
         (b"(\nname: 3)", "a.ron", "line 2"),
+        (b"(name:\xc2\xa0\"A\")", "a.ron", "no-break spaces"),
+        (
+            b"{\"version\": \"2\", \"name\": \"A\"}",
+            "a.json",
+            "version 2",
+        ),
         (
             b"{\"name\": \"A\",\n\"traits\": {\"openness\": 7}}",
             "a.json",

@@ -9,8 +9,6 @@ mod scenario;
 mod traits;
 mod ware;
 
-#[doc(hidden)]
-pub use self::persona::{first_version, read_version};
 pub use self::{
     emotion::{Emotion, EmotionWeights},
     feelings::Relationship,
@@ -19,4 +17,9 @@ pub use self::{
     scenario::{Role, Scenario},
     traits::BigFive,
     ware::Ware,
+};
+#[doc(hidden)]
+pub use self::{
+    lenient::{Spelt, read_keyword},
+    persona::{first_version, read_version},
 };

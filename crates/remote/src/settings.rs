@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use resonant_mind::{Error, ErrorKind};
+use resonant_mind::{Error, ErrorKind, Spelt, read_keyword};
 use serde::{Deserialize, Deserializer, de};
 
 const VERSION: u32 = 1;
@@ -96,6 +96,7 @@ pub enum ServiceKind {
 #[non_exhaustive]
 pub struct Service {
     /// Its API.
+    #[serde(deserialize_with = "kind")]
     pub kind: ServiceKind,
     /// The API's base. Without one it is the vendor's, or a worker's on this machine.
     pub url: Option<String>,
@@ -113,12 +114,16 @@ pub struct Service {
     pub(crate) key: Option<String>,
 }
 
+fn kind<'de, D: Deserializer<'de>>(from: D) -> Result<ServiceKind, D::Error> {
+    read_keyword(&String::deserialize(from)?)
+}
+
 fn usual_timeout() -> Duration {
     Duration::from_secs(20)
 }
 
 fn seconds<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
-    Duration::try_from_secs_f64(f64::deserialize(from)?)
+    Duration::try_from_secs_f64(Spelt::deserialize(from)?.0)
         .map_err(|_| de::Error::custom("`timeout` must be a number of seconds"))
 }
 
@@ -173,7 +178,7 @@ pub struct CacheSettings {
     /// The folder.
     pub folder: PathBuf,
     /// Past this size, what was used longest ago is deleted.
-    #[serde(default = "usual_megabytes")]
+    #[serde(default = "usual_megabytes", deserialize_with = "megabytes")]
     pub megabytes: u64,
     /// For a shipped game: no service is asked and nothing is written. What is not in the folder is
     /// left to the embedded models.
@@ -183,6 +188,10 @@ pub struct CacheSettings {
 
 fn usual_megabytes() -> u64 {
     1024
+}
+
+fn megabytes<'de, D: Deserializer<'de>>(from: D) -> Result<u64, D::Error> {
+    Spelt::deserialize(from).map(|it| it.0)
 }
 
 impl CacheSettings {

@@ -7,8 +7,8 @@ use std::{
 
 use glam::{Vec2, Vec3};
 use resonant_authoring::{Document, Problem};
-use resonant_mind::{Error, ErrorKind};
-use serde::{Deserialize, Serialize};
+use resonant_mind::{Error, ErrorKind, Spelt, read_keyword};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
     Landmarks,
@@ -33,9 +33,10 @@ pub struct Corrections {
     #[serde(deserialize_with = "resonant_mind::read_version")]
     pub version: u32,
     /// Places in the upright picture, in pixels from its top left corner.
+    #[serde(deserialize_with = "points")]
     pub points: BTreeMap<FacePoint, [f32; 2]>,
     /// How to animate it, if the guess is wrong.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "style", skip_serializing_if = "Option::is_none")]
     pub style: Option<Style>,
     /// The cells of a sprite sheet.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,9 +62,27 @@ pub enum Style {
 #[non_exhaustive]
 pub struct Sheet {
     /// A cell's width and height in pixels.
+    #[serde(deserialize_with = "cell")]
     pub cell: [u32; 2],
     /// What each cell would be called as a file, in reading order. An empty name skips one.
     pub names: Vec<String>,
+}
+
+fn points<'de, D: Deserializer<'de>>(field: D) -> Result<BTreeMap<FacePoint, [f32; 2]>, D::Error> {
+    let points = BTreeMap::<_, [Spelt<f64>; 2]>::deserialize(field)?.into_iter();
+    Ok(points
+        .map(|(point, at)| (point, at.map(|it| it.0 as f32)))
+        .collect())
+}
+
+fn style<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Style>, D::Error> {
+    let name = Option::<String>::deserialize(field)?.filter(|it| !it.is_empty());
+    name.as_deref().map(read_keyword).transpose()
+}
+
+fn cell<'de, D: Deserializer<'de>>(field: D) -> Result<[u32; 2], D::Error> {
+    let sides = <[Spelt<u64>; 2]>::deserialize(field)?;
+    Ok(sides.map(|it| it.0.try_into().unwrap_or(u32::MAX)))
 }
 
 /// A point that [`Corrections`] can place. Left and right are as seen in the picture.

@@ -210,8 +210,9 @@ fn a_fit_whose_mouth_lands_on_plain_skin_is_refused() {
 fn corrections_rig_a_face_that_the_model_cannot_see() {
     let blank = edited(|_, _| [220, 170, 140, 255]);
     assert!(refusal(&blank, &Corrections::default()).contains("no face"));
-    let file = r#"{ "points": { "left_eye_outer": [180, 200], "right_eye_outer": [330, 200],
-                                "mouth_left": [220, 300], "mouth_right": [290, 300] } }"#;
+    let file = r#"{ "version": "1", "style": "Photo",
+                    "points": { "left_eye_outer": [180, 200], "right_eye_outer": [330.0, 200],
+                                "mouth_left": ["220", "300"], "mouth_right": [290, 300] } }"#;
     let corrections: Corrections = serde_json::from_str(file).unwrap();
     let rig = corrected(&blank, &corrections).unwrap();
     let [x, y] = rig.mouth_position();

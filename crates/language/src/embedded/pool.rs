@@ -146,4 +146,17 @@ mod tests {
         assert_eq!(evicted, [Some(branch), Some(old), None]);
         assert_eq!(pool.take(Some(2)), new);
     }
+
+    #[test]
+    fn a_recurrent_state_and_a_window_that_has_slid_on_serve_only_from_their_end() {
+        let mut pool = Pool::new(3);
+        let tokens = Vec::from_iter((0..10).map(LlamaToken));
+        tokens.iter().for_each(|&it| pool.append(&[0], it));
+        tokens[..3].iter().for_each(|&it| pool.append(&[1], it));
+        let (any, none) = (|_, _| true, |_, _| false);
+        assert_eq!(pool.nearest(2, &tokens[..6], true, any), (0, 6));
+        assert_eq!(pool.nearest(2, &tokens[..6], false, any), (1, 3));
+        assert_eq!(pool.nearest(2, &tokens[..6], true, none), (1, 3));
+        assert_eq!(pool.nearest(2, &tokens, false, none), (0, 10));
+    }
 }

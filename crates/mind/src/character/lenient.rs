@@ -2,13 +2,41 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, de};
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, DeserializeOwned, IntoDeserializer},
+};
 
 /// Exports write `null` for a field that was left empty.
 pub(crate) fn nullable<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
     field: D,
 ) -> Result<T, D::Error> {
     Option::deserialize(field).map(Option::unwrap_or_default)
+}
+
+/// A number in another crate's file, however it is spelt.
+#[derive(Clone, Copy, Debug)]
+pub struct Spelt<T>(pub T);
+
+impl<'de> Deserialize<'de> for Spelt<f64> {
+    fn deserialize<D: Deserializer<'de>>(field: D) -> Result<Self, D::Error> {
+        Number::ANY.require(field).map(Self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Spelt<u64> {
+    fn deserialize<D: Deserializer<'de>>(field: D) -> Result<Self, D::Error> {
+        let whole = Number {
+            allows: |number| number >= 0. && number.fract() == 0.,
+            ..Number::WHOLE
+        };
+        whole.require(field).map(|it| Self(it as u64))
+    }
+}
+
+/// Reads an enum whose variants are words in lower case, from a word in any case.
+pub fn read_keyword<T: DeserializeOwned, E: de::Error>(word: &str) -> Result<T, E> {
+    T::deserialize(word.trim().to_lowercase().into_deserializer())
 }
 
 /// Reads a number, which may be in quotes or be a word. Null gives `None`.
@@ -20,6 +48,11 @@ pub(crate) struct Number {
 }
 
 impl Number {
+    const ANY: Self = Self {
+        expected: "a number",
+        allows: f64::is_finite,
+        words: &[],
+    };
     pub const WHOLE: Self = Self {
         expected: "a whole number",
         allows: |number| f64::from(number as u32) == number,
@@ -38,6 +71,10 @@ impl Number {
 
     pub fn read<'de, D: Deserializer<'de>>(self, field: D) -> Result<Option<f64>, D::Error> {
         field.deserialize_option(self)
+    }
+
+    fn require<'de, D: Deserializer<'de>>(self, field: D) -> Result<f64, D::Error> {
+        (self.read(field)?).ok_or_else(|| de::Error::invalid_type(de::Unexpected::Unit, &self))
     }
 }
 

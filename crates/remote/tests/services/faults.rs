@@ -117,7 +117,8 @@ fn bad_settings_name_their_cause_and_quote_no_key() {
 fn settings_are_read_like_any_file_that_people_edit() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("services.toml");
-    let text = "\u{feff}[video]\r\nkind = 'worker'\r\n".encode_utf16();
+    let text =
+        "\u{feff}version = '1'\r\n[video]\r\nkind = 'Worker'\r\ntimeout = '5'\r\n".encode_utf16();
     std::fs::write(&path, Vec::from_iter(text.flat_map(u16::to_le_bytes))).unwrap();
     assert!(Services::read(&path).unwrap().video.is_some());
     std::fs::write(&path, "#".repeat(2 << 20)).unwrap();

@@ -73,6 +73,14 @@ fn a_bundle_runs_offline_and_the_doctor_finds_what_harms_it() {
     }
     desk.run(&bundle, "").unwrap();
     assert!(desk.offline(&format!("doctor|{GAME}")).0);
+
+    let library = desk.entry(desk.entry("shipped", "onnxruntime"), "onnxruntime.");
+    fs::remove_file(&library).unwrap();
+    fs::write(library, [&runtime[..], b"signature"].concat()).unwrap();
+    assert!(!desk.offline(&format!("doctor|{GAME}")).0);
+    desk.run("bundle|--out|shipped|--signed", "").unwrap();
+    let (worked, said) = desk.offline(&format!("doctor|{GAME}"));
+    assert!(worked, "{said}");
 }
 
 #[test]
