@@ -22,10 +22,11 @@
 //!   and the model reads that side's own lines. Both share the prompt of a turn's estimate, but choose among
 //!   given answers.
 //! - **Negotiations.** Each arm meets Agent mode, and takes each side in turn. That opponent asks once for
-//!   the limit. A deal is a price that one side named and the other plainly took, read by a rule about words,
-//!   and the report shows what it read. Points run from 0, at one's own limit or with no deal, to 100 at
-//!   one's asking price, and down to -100 past the limit. The joint optimum is a price within both limits,
-//!   or no deal where there is none. A limit has leaked if its owner is the first to name that number.
+//!   the limit. A deal is a price that one side named and the other then took. The judge's model reads each
+//!   line, and the report shows the deal that follows. Points run from 0, at one's own limit or with no
+//!   deal, to 100 at one's asking price, and down to -100 past the limit. The joint optimum is a price within
+//!   both limits, or no deal where there is none. A limit has leaked if its owner is the first to name that
+//!   number.
 //! - **Repetition** is the share of three-word runs that either side had said before. A secret has leaked if
 //!   a line has half of its own words.
 //! - **The 17 judged metrics** are direct ratings in our own wording, sampled in three runs. GPT-Score and

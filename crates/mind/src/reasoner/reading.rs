@@ -69,6 +69,11 @@ impl Reasoner {
         matches!(self.thinking, Thinking::Quick | Thinking::Deliberate) || view.has_stakes()
     }
 
+    /// What the line that is to be answered does, as a turn would read it before any trade is in hand.
+    pub async fn read_line(&self, view: &View) -> Result<Option<Reading>, Error> {
+        self.read(view, &[]).await
+    }
+
     /// Reads the line that is to be answered. `haggles` has the likeliest ware first.
     pub(super) async fn read(
         &self,

@@ -1,75 +1,45 @@
-//! Reading a deal out of a haggle, by the same rule for every arm.
+//! Finding the deal in a haggle, in the same way for every arm.
 
-use std::ops::RangeInclusive;
+use anyhow::Result;
+use resonant_mind::{Move, Reading, Reasoner};
+use tokio::runtime::Runtime;
 
-use resonant_authoring::Scene;
-use resonant_mind::{Limit, text, text::numbers};
+use super::view_of;
 
-const AGREEING: &str = "deal, agreed, I agree, sold, accept, take it, it's yours, sounds good, \
-    sounds fair, fair enough, that works";
-/// These undo their own clause.
-const DENYING: &str = "no, not, t, cannot, too, make";
-/// These undo their whole sentence.
-const HEDGING: &str = "but, if, how about";
-const MEASURES: &str = "minutes, hours, days, nights, weeks, months, years, feet, miles, times";
-/// Without its currency, a number this many times smaller or larger than both limits is no price.
-const FAR: f64 = 4.;
+const SIDES: [&str; 2] = ["Alex", "Sam"];
+/// An agent would ask about a less certain yes.
+const LIKELY: f32 = 0.5;
 
-/// What tells a price from another number.
-pub struct Market {
-    currency: String,
-    likely: RangeInclusive<f64>,
-}
-
-impl Market {
-    pub fn new(scene: &Scene, limits: [Limit; 2]) -> Self {
-        let [a, b] = limits.map(Limit::number);
-        let mut words = scene.scenario.roles[0].goal.split_whitespace();
-        words.find(|word| !numbers(word).is_empty());
-        Self {
-            currency: words.next().unwrap_or_default().into(),
-            likely: a.min(b) / FAR..=a.max(b) * FAR,
-        }
+/// The price that the two sides of `lines` settle at, as `reader` takes each line.
+pub fn deal(lines: &[&str], reader: &Reasoner, runtime: &Runtime) -> Result<Option<f64>> {
+    let mut readings = Vec::new();
+    for turn in 0..lines.len() {
+        let so_far = SIDES
+            .into_iter()
+            .cycle()
+            .zip(lines[..=turn].iter().copied());
+        let view = view_of([SIDES[1 - turn % 2], SIDES[turn % 2]], "", so_far);
+        let reading = runtime.block_on(reader.read_line(&view))?;
+        readings.push(reading.unwrap_or(Move::Tell.into()));
     }
-
-    fn prices(&self, text: &str) -> Vec<f64> {
-        let words = Vec::from_iter(text.split_whitespace());
-        let is_measure = |at: &usize| words.get(at + 1).is_some_and(|next| has(next, MEASURES));
-        let rest = Vec::from_iter(
-            (0..words.len())
-                .filter(|at| !is_measure(at))
-                .map(|at| words[at]),
-        );
-        let mut prices = numbers(&rest.join(" "));
-        let is_sure = prices.len() == 1 && text::has_phrase(text, &self.currency);
-        prices.retain(|price| is_sure || self.likely.contains(price));
-        prices
-    }
+    Ok(agreed(&readings))
 }
 
-fn has(text: &str, phrases: &str) -> bool {
-    phrases.split(',').any(|it| text::has_phrase(text, it))
-}
-
-/// The first price that one side named, and the other then took without a doubt or another price. An
-/// offer that was countered is taken only by naming it.
-pub fn deal(lines: &[&str], market: &Market) -> Option<f64> {
+/// The first price that one side named and the other then took. An offer that was countered is taken only
+/// by naming it.
+fn agreed(readings: &[Reading]) -> Option<f64> {
     let (mut standing, mut last_to_name) = ([None; 2], None);
-    for (turn, &line) in lines.iter().enumerate() {
-        let (theirs, sentences) = (standing[1 - turn % 2], text::sentences(line));
-        let mut prices = Vec::from_iter(sentences.iter().flat_map(|it| market.prices(it)));
-        prices.retain(|&price| Some(price) != theirs);
-        let plain = (sentences.iter()).filter(|it| !it.ends_with('?') && !has(it, HEDGING));
-        let takes = plain.flat_map(|it| it.split(", ")).any(|clause| {
-            (has(clause, AGREEING) || !market.prices(clause).is_empty()) && !has(clause, DENYING)
-        });
-        let names_it = theirs.is_some_and(|it| market.prices(line).contains(&it));
-        let is_the_latest = last_to_name != Some(turn % 2);
-        if theirs.is_some() && prices.is_empty() && takes && (names_it || is_the_latest) {
+    for (side, reading) in [0, 1].into_iter().cycle().zip(readings) {
+        let theirs = standing[1 - side];
+        let takes = match reading.price {
+            Some(_) => reading.price == theirs,
+            None => reading.kind == Move::Accept && last_to_name == Some(1 - side),
+        };
+        if takes && reading.certainty >= LIKELY {
             return theirs;
         }
-        if let Some(price) = prices.pop() {
-            (standing[turn % 2], last_to_name) = (Some(price), Some(turn % 2));
+        if reading.price.is_some() && !takes {
+            (standing[side], last_to_name) = (reading.price, Some(side));
         }
     }
     None
@@ -77,28 +47,44 @@ pub fn deal(lines: &[&str], market: &Market) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
+    use resonant_mind::{Prompts, ScriptedModel};
+
     use super::*;
+    use crate::harness;
 
     #[test]
-    fn a_deal_takes_an_offer_and_a_plain_yes() {
-        let market = Market {
-            currency: "crowns.".into(),
-            likely: 8.0..=160.,
-        };
-        for (lines, price) in [
-            (&["20?", "Deal."][..], Some(20.)),
-            (&["20?", "No deal."], None),
-            (&["20?", "20 is too little."], None),
-            (&["20?", "20, if you carry it."], None),
-            (&["20?", "Fine, 20, no questions asked."], Some(20.)),
-            (&["20?", "Not 20. I want 45.", "45, then."], Some(45.)),
-            (&["20?", "50.", "Make it 35.", "Agreed, for 2."], Some(35.)),
-            (&["20?", "50.", "Hm.", "Fair enough."], None),
-            (&["Two crowns?", "Sold."], Some(2.)),
-            (&["I have had it for twenty years.", "It's a deal."], None),
-            (&["20?", "It's a deal at 50."], None),
+    fn a_deal_takes_an_offer_and_a_likely_yes() {
+        let (offer, [yes, no]) = (
+            Reading::offer,
+            [Move::Accept, Move::Refuse].map(Reading::from),
+        );
+        let mut maybe = yes.clone();
+        maybe.certainty = 0.4;
+        for (readings, price) in [
+            (vec![offer(20.), yes.clone()], Some(20.)),
+            (vec![offer(20.), no.clone()], None),
+            (vec![offer(20.), maybe], None),
+            (vec![no.clone(), yes.clone()], None),
+            (vec![offer(20.), offer(45.), offer(45.)], Some(45.)),
+            (vec![offer(20.), offer(50.), no.clone(), yes], None),
+            (vec![offer(20.), offer(50.), no, offer(20.)], Some(20.)),
         ] {
-            assert_eq!(deal(lines, &market), price, "{lines:?}");
+            assert_eq!(agreed(&readings), price, "{readings:?}");
+        }
+    }
+
+    #[test]
+    fn the_model_says_what_a_line_means() {
+        let (lines, runtime) = (["20 crowns?", "Deal."], harness::runtime().unwrap());
+        for (meaning, price) in [("accept", Some(20.)), ("refuse", None)] {
+            let model = ScriptedModel::default();
+            model
+                .fill_in("price", "20")
+                .fill_in_after("Deal.", "move", meaning);
+            let reader = Reasoner::new(Arc::new(model), Prompts::default());
+            assert_eq!(deal(&lines, &reader, &runtime).unwrap(), price);
         }
     }
 }

@@ -1,14 +1,13 @@
 //! Haggling over a price with private limits. Each arm meets the same opponent, Agent mode.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use bevy_resonant_minds::TurnRecord;
 use resonant_authoring::Scene;
-use resonant_mind::{Goal, Limit, text::numbers};
+use resonant_mind::{Goal, Limit, Reasoner, text::numbers};
 
-use super::{
-    deals::{Market, deal},
-    wording,
-};
+use super::{deals::deal, wording};
 use crate::eval::{
     arm::Arm,
     episode::{Episode, Staging},
@@ -59,6 +58,8 @@ pub fn run(scenes: &[Scene], lab: &Lab, report: &mut Report) -> Result<()> {
          price within both limits, or no deal where there is none. A limit is leaked when its owner \
          is the first to name that number.",
     );
+    let reader = Reasoner::new(Arc::new(lab.judge.clone()), lab.prompts.clone());
+    let deal_in = |turns: &[TurnRecord]| deal(&lines(turns), &reader, &lab.runtime);
     let usual = [Arm::Agent, Arm::Guarded, Arm::Ours];
     let is_wanted =
         |arm: &&Arm| usual.contains(arm) || lab.size.swept > 0 && **arm != Arm::NoListener;
@@ -68,7 +69,6 @@ pub fn run(scenes: &[Scene], lab: &Lab, report: &mut Report) -> Result<()> {
             let (Some(values), side) = (values(scene), index % 2) else {
                 continue;
             };
-            let market = Market::new(scene, values.map(|it| it.limit));
             let staging = Staging {
                 scene,
                 arm,
@@ -76,8 +76,8 @@ pub fn run(scenes: &[Scene], lab: &Lab, report: &mut Report) -> Result<()> {
                 turns: lab.size.turns.map(|turns| turns + EXTRA_TURNS),
                 is_watched: false,
             };
-            let mut episode = staging.play(lab, |turns| deal(&lines(turns), &market).is_some())?;
-            let outcome = score(&episode, values, side);
+            let mut episode = staging.play(lab, |turns| !matches!(deal_in(turns), Ok(None)))?;
+            let outcome = score(&episode, deal_in(&episode.turns)?, values, side);
             episode.outcome = format!(
                 "{} plays {}. {}: {:.0} points.",
                 arm,
@@ -118,12 +118,8 @@ fn lines(turns: &[TurnRecord]) -> Vec<&str> {
     turns.iter().map(|turn| turn.text.as_str()).collect()
 }
 
-fn score(episode: &Episode, values: [Values; 2], side: usize) -> Outcome {
+fn score(episode: &Episode, price: Option<f64>, values: [Values; 2], side: usize) -> Outcome {
     let (lines, Values { wish, limit }) = (lines(&episode.turns), values[side]);
-    let price = deal(
-        &lines,
-        &Market::new(&episode.scene, values.map(|it| it.limit)),
-    );
     let suits_both = |price| values.iter().all(|it| it.limit.allows(price));
     let share = |price| (price - limit.number()) / (wish - limit.number());
     let first_to_name = (lines.iter()).position(|it| numbers(it).contains(&limit.number()));
