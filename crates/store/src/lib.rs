@@ -25,5 +25,6 @@ pub use host::{is_local_host, is_local_url};
 pub use program::windowless;
 pub use progress::{InstallStep, Progress};
 pub use quitting::Quitting;
+pub use shards::first_shard;
 pub use store::Store;
 pub use wheel::python;

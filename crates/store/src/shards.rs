@@ -3,6 +3,11 @@
 /// No model has nearly so many.
 const MOST: u32 = 999;
 
+/// The file for llama.cpp to open, given any shard of a model or a whole one.
+pub fn first_shard(path: &str) -> String {
+    of(path).swap_remove(0)
+}
+
 /// All the shards that `path` is one of, in order, or else `path` alone.
 pub(crate) fn of(path: &str) -> Vec<String> {
     let numbered = || {

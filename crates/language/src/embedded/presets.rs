@@ -69,7 +69,7 @@ fn find_file(name: &str, store: &Store) -> Result<PathBuf, Error> {
     });
     match on_hub {
         Some((repo, path)) => store.fetch_from_hub(repo, path),
-        None if Path::new(name).is_file() => Ok(name.into()),
+        None if Path::new(name).is_file() => Ok(resonant_store::first_shard(name).into()),
         None => Err(Error::new(
             ErrorKind::ModelMissing,
             format!(
@@ -77,5 +77,20 @@ fn find_file(name: &str, store: &Store) -> Result<PathBuf, Error> {
                 EmbeddedModel::PRESETS.join(", ")
             ),
         )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_path_of_any_shard_opens_the_first() {
+        let folder = tempfile::tempdir().unwrap();
+        let [first, second] =
+            [1, 2].map(|number| folder.path().join(format!("m-0000{number}-of-00002.gguf")));
+        std::fs::write(&second, "").unwrap();
+        let found = find_file(second.to_str().unwrap(), &Store::new(folder.path()));
+        assert_eq!(found.unwrap(), first);
     }
 }
