@@ -19,7 +19,7 @@ const MOST_TOKENS: usize = 256;
 /// Such models lean toward calling unrelated sentences contradictory, but seldom in both orders.
 const SURE: f32 = 0.4;
 
-/// Tells whether two sentences contradict each other. The default language model cannot.
+/// Tells whether two sentences contradict each other. It errs toward yes.
 pub struct FactChecker {
     tokenizer: Tokenizer,
     weights: VarBuilder<'static>,

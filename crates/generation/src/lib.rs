@@ -22,8 +22,8 @@
 //! 5. A secret is written, with no cover.
 //!
 //! The last three leave alone what the persona has, and it may start with up to 50 facts. The check is a
-//! small natural-language-inference model, a download of 330 MB that reads English only, since a small
-//! language model cannot tell a contradiction.
+//! small natural-language-inference model, a download of 330 MB that reads English only. It also flags
+//! unrelated facts, so the language model may overrule it.
 //!
 //! For a scenario, the model says how well each persona fits the setting. The best two are cast, and each
 //! one's goal is written in a call that knows only the other's name.

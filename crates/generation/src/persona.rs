@@ -1,6 +1,7 @@
 //! From a few facts to a whole persona.
 
 use resonant_mind::{BigFive, Error, ErrorKind, Persona, Secret, derive_seed, text};
+use serde_json::json;
 
 use crate::{
     FactChecker, Generator, about,
@@ -11,6 +12,8 @@ use crate::{
 const TRIES: usize = 3;
 /// Every new sentence is checked against each of them.
 const MOST_FACTS: usize = 50;
+/// A small model doubts even a plain contradiction, so it overrules the checker only when it is sure.
+const LEAST_CLASH: f32 = 0.03;
 
 /// A persona that was filled in.
 #[derive(Clone, Debug)]
@@ -92,7 +95,7 @@ impl Generator {
             let written = format!("{lead} {rest}");
             for new in text::sentences(&written) {
                 for &old in &known {
-                    if checker.contradict(old, new)? {
+                    if checker.contradict(old, new)? && self.confirms_clash(old, new).await? {
                         rich.contradictions.push((new.into(), old.into()));
                         continue 'tries;
                     }
@@ -101,5 +104,16 @@ impl Generator {
             return Ok(Some(written.trim().into()));
         }
         Ok(None)
+    }
+
+    /// The checker takes two unusual facts about one person for rivals, so the model has a say too.
+    async fn confirms_clash(&self, old: &str, new: &str) -> Result<bool, Error> {
+        let pair = json!({ "old": old, "new": new });
+        let text = |key| self.prompts.text(key, &pair).map(Into::into);
+        let (texts, questions) = (vec![text("clash.pair")?], vec![text("clash.question")?]);
+        let mut call = self.call("clash", &pair)?;
+        call.temperature = 0.;
+        let chances = self.model.judge(call, texts, questions).await?.concat();
+        Ok(chances.iter().any(|&chance| chance > LEAST_CLASH))
     }
 }

@@ -60,6 +60,20 @@ fn a_contradiction_is_left_out_and_what_was_given_stays() {
 }
 
 #[test]
+fn the_model_overrules_the_checker_only_when_it_is_sure() {
+    for (chance, is_kept) in [(0.001, true), (0.2, false)] {
+        let (model, generator) = scripted();
+        model.fill_in("fact", "her husband.");
+        model.judge_by(move |_, _| chance);
+        let mut sparse = Persona::named("Mara");
+        sparse.facts.push("Mara lives alone.".into());
+        let rich = block_on(generator.enrich(sparse, &CHECKER)).unwrap();
+        let fact = "Mara lives with her husband.".into();
+        assert_eq!(rich.persona.facts.contains(&fact), is_kept, "{chance}");
+    }
+}
+
+#[test]
 fn the_best_fit_leads_and_a_goal_is_written_from_one_side_alone() {
     let (model, generator) = scripted();
     let [mut tom, mut mara] = ["Tom", "Mara"].map(Persona::named);
