@@ -37,7 +37,7 @@ pub enum Part {
     Dialtom,
     /// What a negotiator needs most
     Casino,
-    /// Haggling against Agent mode, scored by rule
+    /// Haggling against Agent mode, scored by the price agreed
     Negotiations,
     /// The cases, in every mode and ablation
     Dialogues,
